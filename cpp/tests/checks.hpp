@@ -1,0 +1,66 @@
+// Statistical checks that the tests share. They use nothing of the library.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+namespace checks {
+
+struct Estimate {
+  double mean;
+  double error;
+};
+
+/// The mean of a correlated series, with its standard error by batch means.
+inline Estimate estimate(const std::vector<double>& series) {
+  constexpr int kBatches = 40;
+  const auto length = std::ssize(series) / kBatches;
+  double sum = 0;
+  double squares = 0;
+  for (int batch = 0; batch < kBatches; ++batch) {
+    const auto first = series.begin() + batch * length;
+    const double mean = std::accumulate(first, first + length, 0.0) / length;
+    sum += mean;
+    squares += mean * mean;
+  }
+  const double mean = sum / kBatches;
+  return {mean, std::sqrt(std::max(squares / kBatches - mean * mean, 0.0) / (kBatches - 1))};
+}
+
+/// How many standard errors a seeded estimate may be off.
+inline constexpr double kTolerance = 5;
+
+inline testing::AssertionResult agree(Estimate found, Estimate expected) {
+  const double error = std::hypot(found.error, expected.error);
+  if (std::abs(found.mean - expected.mean) <= kTolerance * error + 1e-12) {
+    return testing::AssertionSuccess();
+  }
+  return testing::AssertionFailure()
+         << found.mean << " against " << expected.mean << ", standard error " << error;
+}
+
+/// Kolmogorov and Smirnov's test of independent draws, at a level of about 1e-4.
+template <class Cdf>
+testing::AssertionResult follow(std::vector<double> draws, Cdf cdf) {
+  std::ranges::sort(draws);
+  const auto count = static_cast<double>(draws.size());
+  double distance = 0;
+  for (std::size_t rank = 0; rank < draws.size(); ++rank) {
+    distance = std::max(distance, std::abs(cdf(draws[rank]) - (rank + 0.5) / count));
+  }
+  if (distance * std::sqrt(count) < 2.2) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "distance " << distance << " from " << count << " draws";
+}
+
+template <class Draw>
+std::vector<double> repeat(int count, Draw draw) {
+  std::vector<double> draws(count);
+  std::ranges::generate(draws, draw);
+  return draws;
+}
+
+}  // namespace checks

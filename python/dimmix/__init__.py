@@ -1,0 +1,1 @@
+"""How many clusters do your data hold, and how sure is that?"""
