@@ -1,7 +1,44 @@
 #include "bindings.hpp"
+#include "dimmix/process/partition_law.hpp"
 
 namespace dimmix::bindings {
+namespace {
 
-void bind_processes(py::module_& /*module*/) {}
+void bind_count_prior(py::module_& module) {
+  py::class_<CountPrior>(module, "CountPrior")
+      .def_static("geometric", &CountPrior::geometric)
+      .def_static("poisson", &CountPrior::poisson)
+      .def_static("negative_binomial", &CountPrior::negative_binomial)
+      .def_static("beta_negative_binomial", &CountPrior::beta_negative_binomial)
+      .def_static("uniform", &CountPrior::uniform)
+      .def_static("zipf", &CountPrior::zipf)
+      .def_static("table",
+                  [](const Array<double>& counts, const Array<double>& log_masses) {
+                    return CountPrior::table(as_span(counts), as_span(log_masses));
+                  })
+      .def("log_pmf", &CountPrior::log_pmf)
+      .def_property_readonly("lowest", &CountPrior::lowest)
+      .def_property_readonly("highest", &CountPrior::highest);
+}
+
+void bind_partition_law(py::module_& module) {
+  py::class_<PartitionLaw>(module, "PartitionLaw")
+      .def_static("finite_mixture", &PartitionLaw::finite_mixture)
+      .def_static("dirichlet", &PartitionLaw::dirichlet)
+      .def("log_v", &PartitionLaw::log_v)
+      .def("open_weight", &PartitionLaw::open_weight)
+      .def("log_open_weight", &PartitionLaw::log_open_weight)
+      .def("log_prob", [](PartitionLaw& law, const Array<Index>& sizes) {
+        return law.log_prob(as_span(sizes));
+      });
+}
+
+}  // namespace
+
+void bind_processes(py::module_& module) {
+  py::module_ processes = module.def_submodule("processes", "Priors on counts and on partitions.");
+  bind_count_prior(processes);
+  bind_partition_law(processes);
+}
 
 }  // namespace dimmix::bindings
