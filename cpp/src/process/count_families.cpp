@@ -38,6 +38,21 @@ double log_rising_quotient(double k, double a, double b, double step) {
   return a >= b ? log_rising_ratio(k + b, a - b, step) : -log_rising_ratio(k + a, b - a, step);
 }
 
+// The pmf is in proportion to n^(k) b^(k) / (k! (a + b + n)^(k)).
+double beta_negative_binomial_log_ratio(double n, double a, double b, double k, double step) {
+  const auto [small, large] = std::minmax(n, b);
+  if (small <= 1 || step <= a + small) {
+    return log_rising_quotient(k, small, 1, step) - log_rising_ratio(k + large, a + small, step);
+  }
+  // Over a long step the two quotients are nearly equal powers, which are cancelled by hand.
+  const auto excess = [step](double x, double power) {
+    return log_rising_excess(x + step, power) - log_rising_excess(x, power);
+  };
+  return (small - 1) * std::log1p((large - 1) / (k + 1) * (step / (k + large + step))) -
+         (a + 1) * std::log1p(step / (k + large)) + excess(k + 1, small - 1) -
+         excess(k + large, a + small);
+}
+
 double log_total_mass(const CountPrior& prior) {
   return CountSeries(prior, FlatKernel()).log_sum();
 }
@@ -88,15 +103,12 @@ CountPrior CountPrior::beta_negative_binomial(double n, double a, double b, doub
   require_shape(b, "b");
   const double mode = std::max(std::ceil((n * b - a - b - n) / (a + 1)), 0.0);
   require_between(mode, 0, kLargest, "the mode");
-  // The pmf is symmetric in n and b. Pairing the larger with a + b + n keeps both gaps small.
-  return normalised(
-      {.first = checked_count(loc),
-       .mode = loc + mode,
-       .tail_index = a,
-       .log_ratio = [a, small = std::min(n, b), large = std::max(n, b)](double k, double step) {
-         return log_rising_quotient(k, small, 1, step) -
-                log_rising_ratio(k + large, a + small, step);
-       }});
+  return normalised({.first = checked_count(loc),
+                     .mode = loc + mode,
+                     .tail_index = a,
+                     .log_ratio = [n, a, b](double k, double step) {
+                       return beta_negative_binomial_log_ratio(n, a, b, k, step);
+                     }});
 }
 
 CountPrior CountPrior::uniform(double low, double high, double loc) {

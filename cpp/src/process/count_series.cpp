@@ -1,7 +1,6 @@
 #include "dimmix/process/count_series.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <queue>
 
@@ -240,6 +239,12 @@ CountSeries::CountSeries(const CountPrior& prior, const CountKernel& kernel, dou
   for (Piece& piece : pieces_) piece.log_share += log_anchor_share_;
   log_sum_ = terms.log_at(anchor_) - log_anchor_share_;
   log_mean_excess_ = log_mean_excess_of(pieces_, kernel.first());
+}
+
+double CountSeries::upper_count(double share) const {
+  auto piece = pieces_.rbegin();
+  while (piece + 1 != pieces_.rend() && (share -= std::exp(piece->log_share)) > 0) ++piece;
+  return piece->first + (piece->length - 1);
 }
 
 double CountSeries::log_probability(const CountPrior& prior, const CountKernel& kernel,

@@ -17,8 +17,10 @@ double pitman_yor_log_v(double alpha, double discount, double n, double t) {
   const double opened =
       second / discount < kInfinity ? log_rising_excess(second / discount, t - 1) : 0;
   // The leading powers cancel when α is large and t is near n.
-  return opened - log_rising_excess(alpha + 1, n - 1) -
-         (t - 1) * std::log1p((1 - discount) / second) - (n - t) * std::log1p(alpha);
+  const double log_quotient =
+      second > 1e-3 ? std::log1p((1 - discount) / second) : std::log1p(alpha) - std::log(second);
+  return opened - log_rising_excess(alpha + 1, n - 1) - (t - 1) * log_quotient -
+         (n - t) * std::log1p(alpha);
 }
 
 }  // namespace
@@ -97,16 +99,19 @@ double PartitionLaw::log_prob(std::span<const Index> sizes) {
   return log_v(n, t) + log_joins + (prior_ ? t * std::log(concentration_) : 0);
 }
 
+CountSeries PartitionLaw::components_series(Index n, Index t, double depth) const {
+  if (!prior_) refuse("a Dirichlet or Pitman-Yor process has infinitely many components");
+  require_partition_counts(n, t);
+  require(t <= prior_->highest(), "the prior allows at most ", prior_->highest(),
+          " components, so there cannot be ", t, " clusters");
+  return {*prior_, PartitionKernel(n, t, concentration_), depth};
+}
+
 double PartitionLaw::draw_n_components(Index n, Index t, Generator& rng) {
   if (!prior_) return kInfinity;
   const PartitionKernel kernel(n, t, concentration_);
   const CountSeries* series = series_.find(n, t);
-  if (!series) {
-    require_partition_counts(n, t);
-    require(t <= prior_->highest(), "the prior allows at most ", prior_->highest(),
-            " components, so there cannot be ", t, " clusters");
-    series = &series_.insert(n, t, CountSeries(*prior_, kernel));
-  }
+  if (!series) series = &series_.insert(n, t, components_series(n, t));
   return series->draw(*prior_, kernel, rng);
 }
 

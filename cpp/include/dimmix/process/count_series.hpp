@@ -67,6 +67,8 @@ class CountSeries {
   [[nodiscard]] double log_mean_excess() const { return log_mean_excess_; }
   /// In rising order.
   [[nodiscard]] const std::vector<Piece>& pieces() const { return pieces_; }
+  /// A count beyond which at most `share` of the sum lies: the end of a piece, so maybe kInfinity.
+  [[nodiscard]] double upper_count(double share) const;
 
   // These take the prior and the kernel that made the series.
   [[nodiscard]] double log_probability(const CountPrior& prior, const CountKernel& kernel,

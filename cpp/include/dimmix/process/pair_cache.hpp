@@ -48,7 +48,7 @@ class PairCache {
   [[nodiscard]] std::size_t locate(Index n, Index t) const {
     const std::uint64_t hash = static_cast<std::uint64_t>(n) * 0x9e3779b97f4a7c15 +
                                static_cast<std::uint64_t>(t) * 0xbf58476d1ce4e5b9;
-    for (std::size_t at = hash >> 40;; ++at) {
+    for (std::size_t at = hash >> 40U;; ++at) {
       const Slot& slot = slots_[at & mask_];
       if (slot.era != era_ || (slot.n == n && slot.t == t)) return at & mask_;
     }

@@ -59,6 +59,10 @@ class PartitionLaw {
   /// from the prior. It is kInfinity for the DP and Pitman-Yor.
   double draw_n_components(Index n, Index t, Generator& rng);
 
+  /// MF only: the series v_n(t), whose terms are in proportion to p(S = s | t).
+  [[nodiscard]] CountSeries components_series(Index n, Index t,
+                                              double depth = CountSeries::kDoubleDepth) const;
+
   /// The size of the caches, which is bounded.
   [[nodiscard]] Index cache_slots() const { return coefficients_.slots() + series_.slots(); }
 
@@ -80,9 +84,12 @@ class PartitionLaw {
   std::optional<CountPrior> prior_;
   double concentration_ = 0;
   double discount_;
-  PairCache<Coefficients> coefficients_{1 << 16};
-  PairCache<CountSeries> series_{1 << 7};
+  PairCache<Coefficients> coefficients_{65'536};
+  PairCache<CountSeries> series_{128};
 };
+
+/// The limit on the length of an array of labels, weights or probabilities made from a law.
+inline constexpr Index kMostEntries = 100'000'000;
 
 /// Refuses all but 0 ≤ t ≤ n ≤ PartitionLaw::kMostPoints.
 void require_partition_counts(Index n, Index t);
