@@ -1,0 +1,26 @@
+// Compiled once for each instruction set, with DIMMIX_KERNELS set to that set's name.
+#include "distances.hpp"
+#include "mixing.hpp"
+#include "moments.hpp"
+
+#define DIMMIX_QUOTE(name) #name
+#define DIMMIX_NAME_OF(name) DIMMIX_QUOTE(name)
+
+namespace dimmix::kernels {
+
+extern const Table DIMMIX_KERNELS;
+constinit const Table DIMMIX_KERNELS{
+    .name = DIMMIX_NAME_OF(DIMMIX_KERNELS),
+    .gaussian_single = gaussian<float>,
+    .gaussian_double = gaussian<double>,
+    .predictive = predictive,
+    .moments = moments,
+    .uniforms = uniforms,
+    .draw_labels = draw_labels,
+    .differences = differences,
+    .log_sum = log_sum,
+    .density_change = density_change,
+    .add_logs = add_logs,
+};
+
+}  // namespace dimmix::kernels
