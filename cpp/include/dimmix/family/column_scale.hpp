@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "dimmix/core/types.hpp"
+
+namespace dimmix {
+
+/// A row-major table of numbers that the caller owns.
+struct DataView {
+  const double* values;
+  Index n_rows;
+  Index n_columns;
+
+  [[nodiscard]] double at(Index row, Index column) const {
+    return values[row * n_columns + column];
+  }
+};
+
+/// Where a column lies and how widely it varies. Default priors are set from this alone.
+struct ColumnScale {
+  double mean;
+  double deviation;
+  double lowest;
+  double highest;
+  double median;
+  /// A standard deviation that outliers do not inflate.
+  double spread;
+};
+
+/// Refuses an empty table, and values that are not finite or whose squares would overflow.
+void check_values(DataView data);
+
+std::vector<ColumnScale> measure_columns(DataView data);
+
+/// A column's values in order; of a long one, an evenly spaced sample.
+std::vector<double> sorted_sample(DataView data, Index column);
+
+}  // namespace dimmix

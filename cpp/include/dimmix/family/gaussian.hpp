@@ -1,0 +1,55 @@
+// Normal clusters. A hyperparameter that is given is fixed, and is in the data's units; one that
+// is left empty is set from the columns' scales, or learned. A vector may be given as one number,
+// and a matrix as one number, as its diagonal, or in full.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "dimmix/family/real_columns.hpp"
+
+namespace dimmix {
+
+/// `diagonal` applies the one-dimensional model to each column by itself.
+enum class Covariance { full, diagonal };
+
+/// Σ ~ InverseWishart(dof, scale) and μ | Σ ~ N(mean, Σ / mean_precision).
+///
+/// With p the side of Σ (1 if diagonal) and d columns, the defaults are: dof = p + 3;
+/// mean = the columns' means; scale = 2 diag(C), C[j] ~ Gamma(1, rate 2 / variance of column j);
+/// mean_precision ~ Gamma(1, 1), truncated to at most d / 100.
+struct GaussianPrior {
+  Covariance covariance = Covariance::full;
+  std::vector<double> mean = {};
+  std::optional<double> mean_precision = {};
+  std::optional<double> dof = {};
+  std::vector<double> scale = {};
+};
+
+/// Σ = covariance and μ ~ N(mean, Σ / mean_precision), with GaussianPrior's defaults.
+struct KnownCovariancePrior {
+  std::vector<double> covariance = {};
+  std::vector<double> mean = {};
+  std::optional<double> mean_precision = {};
+};
+
+/// Σ ~ InverseWishart(dof, scale) and, independently, μ ~ N(mean, mean_precision⁻¹).
+///
+/// The defaults extend Richardson and Green's (1997). With R[j] the range of column j:
+/// dof = p + 3; mean = the midranges; mean_precision = diag(1 / R²);
+/// scale = 2 diag(β), β[j] ~ Gamma(0.2, rate 10 / R[j]²).
+struct IndependentGaussianPrior {
+  Covariance covariance = Covariance::full;
+  std::vector<double> mean = {};
+  std::vector<double> mean_precision = {};
+  std::optional<double> dof = {};
+  std::vector<double> scale = {};
+};
+
+/// Stored parameters are the mean, then the covariance: all its entries, or its diagonal.
+std::unique_ptr<Family> make_family(RealColumns data, const GaussianPrior& prior);
+std::unique_ptr<Family> make_family(RealColumns data, const KnownCovariancePrior& prior);
+std::unique_ptr<Family> make_family(RealColumns data, const IndependentGaussianPrior& prior);
+
+}  // namespace dimmix

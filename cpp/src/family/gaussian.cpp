@@ -1,0 +1,158 @@
+#include "family/normal/clusters.hpp"
+#include "family/normal/covariance_prior.hpp"
+#include "family/normal/mean_prior.hpp"
+#include "family/normal/predictive.hpp"
+
+namespace dimmix {
+namespace normal_family {
+namespace {
+
+std::vector<double> scale_rates(const std::vector<ColumnScale>& scales) {
+  std::vector<double> rates;
+  rates.reserve(scales.size());
+  for (const ColumnScale& scale : scales) rates.push_back(1 / (scale.deviation * scale.deviation));
+  return rates;
+}
+
+/// The normal-inverse-Wishart family: see GaussianPrior.
+template <int Side>
+class Conjugate final : public Clusters<Side> {
+  using Base = Clusters<Side>;
+  using Base::layout_;
+  using typename Base::Matrix;
+
+ public:
+  Conjugate(RealColumns data, const GaussianPrior& prior)
+      : Base(std::move(data)),
+        mean_(scales(), prior.mean, prior.mean_precision),
+        covariance_(scales(), prior.dof, prior.scale, 1, scale_rates(scales())) {}
+
+  [[nodiscard]] std::unique_ptr<Family> clone() const override {
+    return std::make_unique<Conjugate>(*this);
+  }
+
+  [[nodiscard]] double log_prior(ConstValues parameters) const override {
+    return covariance_.log_density(parameters) + mean_.log_density(parameters);
+  }
+
+  void propose(ConstValues statistics, Values parameters, Generator& rng) const override {
+    for (Index block = 0; block < layout_.n_blocks(); ++block) {
+      covariance_.draw(dof(statistics), scale(statistics, block),
+                       layout_.whitening(parameters, block), rng);
+      mean_.draw(statistics, block, this->standard_normals(rng), parameters);
+    }
+    this->derive(parameters);
+  }
+
+  [[nodiscard]] double log_proposal(ConstValues statistics, ConstValues parameters) const override {
+    return log_prior(parameters) + this->log_likelihood(statistics, parameters) -
+           log_evidence(statistics, parameters);
+  }
+
+  [[nodiscard]] double log_evidence(ConstValues statistics,
+                                    ConstValues /*parameters*/) const override {
+    LogProduct root;
+    for (Index block = 0; block < layout_.n_blocks(); ++block) {
+      multiply_diagonal(root, root_of(scale(statistics, block)));
+    }
+    const double count = statistics[0];
+    const double shrinkage = mean_.log_precision() - std::log(mean_.precision() + count);
+    return covariance_.log_normaliser() - covariance_.log_normaliser(dof(statistics), root.log()) +
+           0.5 * static_cast<double>(this->d()) * (shrinkage - count * kLogTwoPi);
+  }
+
+  [[nodiscard]] std::unique_ptr<Predictive> predictive() const override {
+    return std::make_unique<ShapedPredictive<Conjugate>>(*this);
+  }
+
+  // Student's t. A member's own leave-one-out density follows from its distance under the
+  // statistics that include it, by the matrix determinant lemma.
+  void describe_predictive(ConstValues statistics, PredictiveShape& shape) const {
+    LogProduct determinant;
+    for (Index block = 0; block < layout_.n_blocks(); ++block) {
+      auto whitening = layout_.matrix(shape.whitening.data(), block);
+      whitening = inverse_of_root(root_of(scale(statistics, block)));
+      layout_.vector(shape.mean.data(), block) = mean_.posterior_mean(statistics, block);
+      multiply_diagonal(determinant, whitening);
+    }
+    const double log_whitening = determinant.log();
+    const auto side = static_cast<double>(layout_.side());
+    const auto constant = [&](double dof, double shrinkage) {
+      const double gammas = log_gamma(0.5 * dof) - log_gamma(0.5 * (dof - side));
+      return log_whitening + static_cast<double>(layout_.n_blocks()) *
+                                 (gammas + 0.5 * side * std::log(shrinkage / std::numbers::pi));
+    };
+    const double nu = dof(statistics);
+    const double kappa = mean_.precision() + statistics[0];
+    const double without = mean_.precision() + (statistics[0] - 1);
+    shape.stranger = {constant(nu + 1, kappa / (kappa + 1)), kappa / (kappa + 1), -0.5 * (nu + 1)};
+    shape.member = shape.stranger;
+    if (statistics[0] > 0) {
+      shape.member = {constant(nu, without / kappa), -kappa / without, 0.5 * (nu - 1)};
+    }
+  }
+
+  [[nodiscard]] std::vector<double> hyperparameters() const override {
+    std::vector<double> values = covariance_.learned();
+    values.push_back(mean_.precision());
+    return values;
+  }
+
+  void set_hyperparameters(ConstValues values) override {
+    require(!values.empty(), "the stored hyperparameters are of another model");
+    covariance_.set_learned(values.first(values.size() - 1));
+    mean_.set_precision(values.back());
+  }
+
+  void update_hyperparameters(std::span<const Component> clusters, Generator& rng) override {
+    covariance_.update(clusters, rng);
+    mean_.update(clusters, rng);
+  }
+
+  [[nodiscard]] double log_hyperprior() const override {
+    return covariance_.log_hyperprior() + mean_.log_hyperprior();
+  }
+
+  [[nodiscard]] std::vector<std::string> traced_names() const override {
+    std::vector<std::string> names;
+    if (mean_.is_learned()) names.emplace_back("mean_precision");
+    if (covariance_.is_traced()) names.emplace_back("scale");
+    return names;
+  }
+
+  void trace(Values out) const override {
+    if (mean_.is_learned()) out.front() = mean_.precision();
+    if (covariance_.is_traced()) out.back() = covariance_.diagonal(0);
+  }
+
+ private:
+  [[nodiscard]] const std::vector<ColumnScale>& scales() const { return this->data_.scales(); }
+  [[nodiscard]] double prior_scatter(Index column) const override {
+    return covariance_.diagonal(column);
+  }
+
+  [[nodiscard]] double dof(ConstValues statistics) const {
+    return covariance_.dof() + statistics[0];
+  }
+
+  [[nodiscard]] Matrix scale(ConstValues statistics, Index block) const {
+    const double kappa = mean_.precision();
+    Matrix sum = covariance_.scale(block) + layout_.scatter(statistics, block);
+    add_outer(sum, kappa * statistics[0] / (kappa + statistics[0]),
+              layout_.centre(statistics, block) - mean_.mean(block));
+    return sum;
+  }
+
+  MeanPrior<Side> mean_;
+  CovariancePrior<Side> covariance_;
+};
+
+}  // namespace
+}  // namespace normal_family
+
+std::unique_ptr<Family> make_family(RealColumns data, const GaussianPrior& prior) {
+  return normal_family::make_for_side<normal_family::Conjugate>(
+      prior.covariance == Covariance::diagonal, std::move(data), prior);
+}
+
+}  // namespace dimmix
