@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "dimmix/core/error.hpp"
+
+namespace dimmix {
+
+/// A chain's state as named arrays: plain data, with no byte layout of its own.
+using Field =
+    std::variant<std::vector<double>, std::vector<std::int64_t>, std::vector<std::int32_t>>;
+using Fields = std::map<std::string, Field>;
+
+/// Carries values into Fields or out of them, so that one function both saves and restores.
+class Archive {
+ public:
+  static Archive saving(Fields& fields) { return {&fields, nullptr}; }
+  static Archive restoring(const Fields& fields) { return {nullptr, &fields}; }
+
+  [[nodiscard]] bool is_restoring() const { return source_ != nullptr; }
+
+  template <class Item>
+  void field(const std::string& name, std::vector<Item>& items) {
+    using Stored = std::vector<std::conditional_t<
+        std::is_floating_point_v<Item>, double,
+        std::conditional_t<sizeof(Item) == sizeof(std::int32_t), std::int32_t, std::int64_t>>>;
+    if (!is_restoring()) {
+      (*target_)[name] = Stored(items.begin(), items.end());
+      return;
+    }
+    const auto found = source_->find(name);
+    const auto* stored = found == source_->end() ? nullptr : std::get_if<Stored>(&found->second);
+    check(stored != nullptr, name);
+    items.assign(stored->begin(), stored->end());
+  }
+
+  template <class Item>
+    requires std::is_arithmetic_v<Item>
+  void field(const std::string& name, Item& item) {
+    std::vector<Item> items{item};
+    field(name, items);
+    check(items.size() == 1, name);
+    item = items.front();
+  }
+
+  static void check(bool is_sound, const std::string& name) {
+    require(is_sound, "the stored chain is damaged or is of another model: see its '", name, "'");
+  }
+
+ private:
+  Archive(Fields* target, const Fields* source) : target_(target), source_(source) {}
+
+  Fields* target_;
+  const Fields* source_;
+};
+
+}  // namespace dimmix

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "dimmix/chain/archive.hpp"
+#include "dimmix/core/workers.hpp"
+#include "dimmix/family/family.hpp"
+#include "dimmix/mixture/partition_prior.hpp"
+
+namespace dimmix {
+
+/// Owns an object that has `clone`, and copies it when copied.
+template <class Base>
+class Cloned : public std::unique_ptr<Base> {
+ public:
+  explicit Cloned(std::unique_ptr<Base> object) : std::unique_ptr<Base>(std::move(object)) {}
+  Cloned(const Cloned& other) : std::unique_ptr<Base>(other->clone()) {}
+  Cloned(Cloned&&) noexcept = default;
+  Cloned& operator=(Cloned other) noexcept {
+    this->swap(other);
+    return *this;
+  }
+  ~Cloned() = default;
+};
+
+struct Cluster {
+  std::vector<double> statistics;
+  std::vector<double> parameters;
+
+  [[nodiscard]] double size() const { return statistics[0]; }
+};
+
+/// Everything that the moves of a mixture read and write. Between moves, each occupied cluster's
+/// statistics are those of its rows, and its parameters are a draw from their posterior.
+///
+/// A cluster lives in a slot, and a row's label is that slot, so that closing one cluster relabels
+/// no other. No move's randomness depends on the slots' numbers, only on their order in `occupied`.
+struct MixtureState {
+  MixtureState(PartitionPrior partition_prior, std::unique_ptr<Family> emissions, Generator random);
+
+  PartitionPrior prior;
+  Cloned<Family> family;
+  Generator rng;
+  /// The leading rows that are in play. Only the search leaves any out.
+  Index n_rows = 0;
+  Buffer<Label> labels;
+  std::vector<Label> occupied;
+  double work = 0;
+  const kernels::Table* kernels = &kernels::active();
+  Family::Costs costs;
+  /// Subtracted from every log weight that meets a log density in single precision.
+  double baseline;
+
+  Cluster& operator[](Label slot) { return slots_[slot]; }
+  const Cluster& operator[](Label slot) const { return slots_[slot]; }
+  [[nodiscard]] Index n_slots() const { return std::ssize(slots_); }
+  [[nodiscard]] Index n_clusters() const { return std::ssize(occupied); }
+  std::span<const Index> sizes();
+
+  /// A slot with the statistics of no rows. References to clusters do not outlive this call, but
+  /// spans of their arrays do.
+  Label acquire();
+  /// The same, with parameters from the prior.
+  Label acquire_from_prior();
+  void release(Label slot);
+  /// Takes a slot out of `occupied`, and releases it.
+  void close(Label slot);
+  [[nodiscard]] Cluster blank_cluster() const;
+
+  /// Starts again with these labels, numbered from 0 with none unused, for the leading rows.
+  void assign(std::span<const Label> numbers, Workers& workers);
+  /// The labels, numbered by position in `occupied`.
+  [[nodiscard]] std::vector<Label> numbered_labels() const;
+
+  /// Draws each cluster's parameters, then the hyperparameters, then S and the concentration.
+  void update_parameters();
+  /// Draws the latent values, and sums the statistics again.
+  void update_latents(Workers& workers);
+  /// Sums the statistics of every slot from its rows.
+  void recount(Workers& workers);
+
+  /// Up to a constant, with the parameters summed out if the family is conjugate.
+  double log_joint();
+
+  void archive(Archive& archive);
+
+ private:
+  std::vector<Cluster> slots_;
+  std::vector<Label> free_;
+  std::vector<Index> sizes_;
+  std::vector<Component> components_;
+  std::vector<double> partial_statistics_;
+};
+
+}  // namespace dimmix

@@ -1,0 +1,112 @@
+#include "dimmix/mixture/mixture.hpp"
+
+#include <numeric>
+
+#include "dimmix/random/variates.hpp"
+
+namespace dimmix {
+
+Mixture::Mixture(PartitionPrior prior, std::unique_ptr<Family> family, SamplerOptions options)
+    : prior_(std::move(prior)), options_(options) {
+  require(family != nullptr && family->n_rows() > 0, "the data have no rows");
+  require(family->n_rows() <= kMostRows, "a mixture takes at most ", kMostRows, " rows");
+  require(options.sampler != Sampler::blocked || prior_.has_weights(),
+          "the blocked sampler does not serve a discount above 0; use the collapsed one");
+  std::vector<Row> order(family->n_rows());
+  std::iota(order.begin(), order.end(), 0);
+  Generator fixed;
+  shuffle(fixed, std::span(order));
+  family->reorder(order);
+  family_ = std::move(family);
+  order_ = std::make_shared<const std::vector<Row>>(std::move(order));
+}
+
+MixtureChain::MixtureChain(const Mixture& model, std::uint64_t seed, Index number)
+    : model_(model),
+      state_(model.prior_, model.family_->clone(), Generator(seed, number)),
+      moves_(state_) {
+  require(number >= 0, "a chain's number cannot be negative; got ", number);
+  Search::start(state_, moves_, number);
+}
+
+MixtureChain::MixtureChain(const MixtureChain& other)
+    : Chain(other),
+      model_(other.model_),
+      state_(other.state_),
+      moves_(state_),
+      search_(other.search_),
+      schedule_(other.schedule_),
+      n_sweeps_(other.n_sweeps_) {}
+
+std::unique_ptr<Chain> MixtureChain::clone() const { return std::make_unique<MixtureChain>(*this); }
+
+void MixtureChain::search(Workers& workers) {
+  search_.round(state_, moves_, workers);
+  if (search_.is_done()) tune(workers);
+}
+
+void MixtureChain::sweep(Workers& workers) {
+  run_sweep(state_, moves_, schedule_, n_sweeps_++, workers);
+}
+
+void MixtureChain::tune(Workers& workers) {
+  search_.finish(state_, moves_, workers);
+  schedule_.tune(state_, model_.options_);
+  if (schedule_.pass_length < state_.n_rows) {
+    schedule_.outlying = outlying_rows(state_, moves_, workers);
+  }
+}
+
+std::vector<Trace> MixtureChain::traces() const {
+  std::vector<Trace> traces{{"log_joint"}, {"n_clusters", true}};
+  state_.prior.add_traces(traces);
+  for (std::string& name : state_.family->traced_names()) traces.push_back({std::move(name)});
+  return traces;
+}
+
+void MixtureChain::observe(Values out) {
+  out[0] = state_.log_joint();
+  out[1] = static_cast<double>(state_.n_clusters());
+  state_.family->trace(state_.prior.observe(out.subspan(2)));
+}
+
+Snapshot MixtureChain::snapshot() {
+  require(!is_searching(), "a chain has no draw until its search has ended");
+  Snapshot snapshot;
+  const std::vector<Label> numbers = state_.numbered_labels();
+  snapshot.labels.resize(numbers.size());
+  for (std::size_t at = 0; at < numbers.size(); ++at) {
+    snapshot.labels[(*model_.order_)[at]] = numbers[at];
+  }
+  const Index size = state_.family->stored_size();
+  snapshot.parameters.resize(state_.n_clusters() * size);
+  Generator rng(state_.rng.state()[0], n_sweeps_);
+  for (Index number = 0; number < state_.n_clusters(); ++number) {
+    const Cluster& cluster = state_[state_.occupied[number]];
+    snapshot.weights.push_back(gamma_variate(rng, cluster.size() + state_.prior.join_offset()));
+    state_.family->store(cluster.parameters,
+                         Values(snapshot.parameters).subspan(number * size, size));
+  }
+  const double total = std::accumulate(snapshot.weights.begin(), snapshot.weights.end(), 0.0);
+  for (double& weight : snapshot.weights) weight /= total;
+  snapshot.hyperparameters = state_.family->hyperparameters();
+  snapshot.new_share = state_.prior.new_share(state_.n_rows, state_.n_clusters());
+  return snapshot;
+}
+
+double MixtureChain::snapshot_bytes() const {
+  const Index label_bytes = state_.n_clusters() < 100 ? 1 : 2;
+  const Index numbers = (state_.n_clusters() + 1) * state_.family->stored_size();
+  return static_cast<double>(label_bytes * state_.n_rows + 8 * numbers);
+}
+
+void MixtureChain::archive(Archive& archive) {
+  state_.archive(archive);
+  search_.archive(archive);
+  schedule_.archive(archive, state_.n_rows);
+  archive.field("n_sweeps", n_sweeps_);
+  Archive::check(n_sweeps_ >= 0, "n_sweeps");
+  Archive::check(is_searching() || state_.n_rows == state_.family->n_rows(), "labels");
+}
+
+}  // namespace dimmix

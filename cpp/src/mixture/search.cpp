@@ -1,0 +1,150 @@
+#include "dimmix/mixture/search.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "dimmix/random/variates.hpp"
+
+namespace dimmix {
+namespace {
+
+constexpr Index kFirstPrefix = 1000;
+constexpr Index kGrowth = 4;
+// A smaller gain, in logs, is within the noise of a chain that has arrived.
+constexpr double kClearGain = 4;
+
+Index prefix_near(Index wanted, const MixtureState& state) {
+  const Index all = state.family->n_rows();
+  return 2 * wanted > all ? all : wanted;
+}
+
+// Stochastic EM: labels given the clusters as they are, then parameters given the labels.
+void relabel(MixtureState& state, Moves& moves, Index n_rows, Workers& workers) {
+  moves.atoms.set_to_clusters(state);
+  const bool grows = std::exchange(state.n_rows, n_rows) != n_rows;
+  moves.labels.run(state, moves.atoms, grows, workers);
+  state.update_parameters();
+}
+
+// The cluster that best explains the rows of another.
+Label nearest_cluster(MixtureState& state, Label slot) {
+  const Cluster& own = state[slot];
+  state.work += static_cast<double>(state.n_clusters()) * 0.1 * state.costs.cluster;
+  return *std::ranges::max_element(state.occupied, {}, [&](Label other) {
+    if (other == slot) return -kInfinity;
+    return state.family->log_likelihood(own.statistics, state[other].parameters) / own.size();
+  });
+}
+
+double split_and_merge(MixtureState& state, Moves& moves, Workers& workers) {
+  double best_gain = 0;
+  for (const Label slot : std::vector(state.occupied)) {
+    const Label nearest = nearest_cluster(state, slot);
+    if (nearest == slot) continue;
+    best_gain =
+        std::max(best_gain, moves.split_merge.merge_if_better(state, nearest, slot, workers));
+  }
+  for (const Label slot : std::vector(state.occupied)) {
+    best_gain = std::max(best_gain, moves.split_merge.split_if_better(state, slot, {}, workers));
+  }
+  return best_gain;
+}
+
+// Random pairs of rows would seldom find a rare cluster, so it is sought among the outlying ones.
+double seek_rare_clusters(MixtureState& state, Moves& moves, Workers& workers) {
+  const std::vector<Row> outlying = outlying_rows(state, moves, workers);
+  const Row seed = outlying[uniform_index(state.rng, std::ssize(outlying))];
+  const double gain = moves.split_merge.split_if_better(state, state.labels[seed], seed, workers);
+  const bool is_short = state.n_rows <= kFirstPrefix;
+  moves.collapsed.run(state, is_short ? Rows(0, state.n_rows) : Rows(outlying), workers);
+  state.update_parameters();
+  return gain;
+}
+
+}  // namespace
+
+void Search::start(MixtureState& state, Moves& moves, Index chain) {
+  Workers workers;
+  state.assign(std::vector<Label>(prefix_near(kFirstPrefix, state)), workers);
+  // Clusters with too few rows for their parameters can shatter into singletons and stay so.
+  const double rows_each = 2 + std::sqrt(static_cast<double>(state.family->parameter_size()));
+  const double wanted = chain % 4 == 0 ? 1 : 3 << (chain % 4 - 1);
+  const auto count = static_cast<Index>(std::min(
+      {wanted, static_cast<double>(state.n_rows) / rows_each, state.prior.most_clusters()}));
+  if (count < 2) return;
+  Atoms& atoms = moves.atoms;
+  atoms = {{}, std::vector(count, 1.0), state.occupied};
+  while (atoms.size() < count) {
+    atoms.slots.push_back(state.acquire());
+    Cluster& cluster = state[atoms.slots.back()];
+    const auto row = static_cast<Row>(uniform_index(state.rng, state.n_rows));
+    state.family->summarise({&row, 1}, cluster.statistics, workers.scratch());
+    state.family->estimate(cluster.statistics, cluster.parameters, state.rng);
+  }
+  moves.labels.run(state, atoms, true, workers);
+  state.prior.make_room(state.n_clusters());
+  state.update_parameters();
+}
+
+void Search::round(MixtureState& state, Moves& moves, Workers& workers) {
+  constexpr Index kMostRoundsWithoutHigh = 24;
+  constexpr double kWorkWhileQuiet = 4e6;
+  const double work_before = state.work;
+  for (int step = 0; step < 3; ++step) relabel(state, moves, state.n_rows, workers);
+  // Beyond a short prefix, one draw of the latent values for each prefix is all that pays.
+  if (state.family->has_latents() &&
+      (rounds_since_high_ == 0 || state.n_rows <= 4 * kFirstPrefix)) {
+    state.update_latents(workers);
+  }
+  double gain = split_and_merge(state, moves, workers);
+  gain = std::max(gain, seek_rare_clusters(state, moves, workers));
+
+  quiet_rounds_ = gain > kClearGain ? 0 : quiet_rounds_ + 1;
+  rounds_since_high_ = state.n_clusters() > most_clusters_ ? 0 : rounds_since_high_ + 1;
+  most_clusters_ = std::max(most_clusters_, state.n_clusters());
+  const double patience = std::clamp(kWorkWhileQuiet / (state.work - work_before), 3.0, 16.0);
+  if (static_cast<double>(quiet_rounds_) < patience &&
+      rounds_since_high_ < kMostRoundsWithoutHigh) {
+    return;
+  }
+  *this = {};
+  is_done_ = state.n_rows == state.family->n_rows();
+  if (!is_done_) relabel(state, moves, prefix_near(kGrowth * state.n_rows, state), workers);
+}
+
+void Search::finish(MixtureState& state, Moves& moves, Workers& workers) {
+  if (!is_done_) relabel(state, moves, state.family->n_rows(), workers);
+  is_done_ = true;
+}
+
+void Search::archive(Archive& archive) {
+  archive.field("search_is_done", is_done_);
+  archive.field("search_quiet_rounds", quiet_rounds_);
+  archive.field("search_rounds_since_high", rounds_since_high_);
+  archive.field("search_most_clusters", most_clusters_);
+}
+
+std::vector<Row> outlying_rows(MixtureState& state, Moves& moves, Workers& workers) {
+  const Index count = std::min<Index>(state.n_rows, 32);
+  moves.atoms.set_to_clusters(state);
+  std::vector<Component> components;
+  for (Index atom = 0; atom < moves.atoms.size(); ++atom) {
+    // A cluster of a row or two explains those rows well, but only by being fitted to them.
+    const bool is_tiny = state[moves.atoms.slots[atom]].size() <= 2;
+    if (!is_tiny || (atom + 1 == moves.atoms.size() && components.empty())) {
+      components.push_back(moves.atoms.component(state, atom));
+    }
+  }
+  Buffer<float> densities(padded(state.n_rows));
+  log_mixture_density(state, components, 0, state.n_rows, densities.data(), workers);
+  std::vector<Row> rows(state.n_rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::partial_sort(rows, rows.begin() + count, {},
+                            [&](Row row) { return std::pair(densities[row], row); });
+  std::vector<Row> worst(rows.begin(), rows.begin() + count);
+  std::ranges::sort(worst);
+  return worst;
+}
+
+}  // namespace dimmix

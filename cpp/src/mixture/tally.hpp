@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include "dimmix/family/family.hpp"
+
+namespace dimmix {
+
+/// Partial statistics are kept for each task, so their size limits the number of tasks.
+inline Index most_tally_tasks(Index n_keys, Index statistics_size) {
+  constexpr Index kMostNumbers = Index{1} << 22;
+  return std::clamp<Index>(kMostNumbers / (n_keys * statistics_size), 2, 64);
+}
+
+/// Sorts `count` rows by their keys, and calls `use(key, rows)` for each key that has any.
+template <class RowAt, class KeyAt, class Use>
+void group_rows(Index count, Index n_keys, RowAt row_at, KeyAt key_at, Scratch& scratch, Use use) {
+  Row* sorted = scratch.get<Row, 0>(count);
+  Row* ends = scratch.get<Row, 1>(n_keys);
+  std::fill_n(ends, n_keys, 0);
+  for (Index at = 0; at < count; ++at) ++ends[key_at(at)];
+  std::exclusive_scan(ends, ends + n_keys, ends, 0);
+  for (Index at = 0; at < count; ++at) sorted[ends[key_at(at)]++] = static_cast<Row>(row_at(at));
+  for (Index key = 0, first = 0; key < n_keys; first = ends[key++]) {
+    if (ends[key] > first) use(key, std::span<const Row>(sorted + first, sorted + ends[key]));
+  }
+}
+
+/// Statistics by key. Those of a key with no rows are marked by a count of 0, and are otherwise
+/// left as they were.
+class Tally {
+ public:
+  Tally(double* numbers, Index n_keys, Index statistics_size)
+      : numbers_(numbers), n_keys_(n_keys), size_(statistics_size) {}
+
+  Values operator[](Index key) const {
+    return {numbers_ + key * size_, numbers_ + (key + 1) * size_};
+  }
+  /// The tally that follows `task` others like this one in memory.
+  [[nodiscard]] Tally of_task(Index task) const {
+    return {numbers_ + task * n_keys_ * size_, n_keys_, size_};
+  }
+
+  template <class RowAt, class KeyAt>
+  void fill(const Family& family, Index count, RowAt row_at, KeyAt key_at, Scratch& scratch) const {
+    for (Index key = 0; key < n_keys_; ++key) (*this)[key][0] = 0;
+    group_rows(count, n_keys_, row_at, key_at, scratch, [&](Index key, std::span<const Row> rows) {
+      family.summarise(rows, (*this)[key], scratch.inner());
+    });
+  }
+
+ private:
+  double* numbers_;
+  Index n_keys_;
+  Index size_;
+};
+
+}  // namespace dimmix
