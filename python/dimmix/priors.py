@@ -35,6 +35,10 @@ class Concentration:
     shape: float | None = None
     rate: float | None = None
 
+    @property
+    def learned(self) -> tuple[float, float] | None:
+        return None if self.shape is None or self.rate is None else (self.shape, self.rate)
+
 
 def count_prior(frozen: Any, *, name: str = "prior") -> CountPrior:
     """The core's form of a prior on a count. Errors call it ``name``."""

@@ -1,7 +1,8 @@
 """Reading users' tables and writing result tables. pandas loads on first use."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from dimmix._lazy import lazy_names
 
 if TYPE_CHECKING:
     from dimmix.files.screening import Screening, screen_columns
@@ -17,9 +18,4 @@ _MODULE_OF = {
     "read_table": "table",
     "write_table": "writing",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+__getattr__ = lazy_names(__name__, _MODULE_OF)

@@ -1,6 +1,5 @@
 """Splitting a text file into cells."""
 
-# mypy: disable-error-code="import-untyped"
 import csv
 import re
 from collections import Counter

@@ -1,6 +1,5 @@
 """Rows of text cells, before anything is known about titles, headers or types."""
 
-# mypy: disable-error-code="import-untyped"
 from dataclasses import dataclass
 
 import numpy as np

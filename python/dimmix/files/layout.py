@@ -1,6 +1,5 @@
 """Finding the table in a grid: past any title, with or without a header."""
 
-# mypy: disable-error-code="import-untyped"
 import re
 from collections import Counter
 from dataclasses import dataclass

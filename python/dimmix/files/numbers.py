@@ -1,6 +1,5 @@
 """Reading a column of cells as numbers, with either decimal mark."""
 
-# mypy: disable-error-code="import-untyped"
 from collections import Counter
 from dataclasses import dataclass
 from numbers import Real

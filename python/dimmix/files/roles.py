@@ -3,7 +3,6 @@
 Each function gives the reason to leave a column out, or None to keep it.
 """
 
-# mypy: disable-error-code="import-untyped"
 import re
 
 import numpy as np

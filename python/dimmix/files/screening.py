@@ -1,6 +1,5 @@
 """Typing a frame's columns, and setting aside those that are not data to model."""
 
-# mypy: disable-error-code="import-untyped"
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any

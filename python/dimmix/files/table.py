@@ -1,6 +1,5 @@
 """The one place where a user's file becomes a table."""
 
-# mypy: disable-error-code="import-untyped"
 from collections.abc import Collection
 from dataclasses import dataclass
 from os import PathLike

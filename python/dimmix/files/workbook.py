@@ -1,6 +1,5 @@
 """Reading one sheet of an Excel workbook."""
 
-# mypy: disable-error-code="import-untyped"
 import warnings
 from contextlib import closing
 from itertools import islice

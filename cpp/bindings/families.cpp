@@ -1,0 +1,91 @@
+#include <pybind11/stl.h>
+
+#include "bindings.hpp"
+#include "dimmix/core/error.hpp"
+#include "dimmix/family/gaussian.hpp"
+
+namespace dimmix::bindings {
+namespace {
+
+constexpr py::ssize_t kScaleFields = 6;
+
+DataView view_of(const Array<double>& values) {
+  require(values.ndim() == 2, "the data must be a table of rows and columns");
+  return {values.data(), values.shape(0), values.shape(1)};
+}
+
+Array<double> measure(const Array<double>& values) {
+  const DataView data = view_of(values);
+  check_values(data);
+  std::vector<double> fields;
+  for (const ColumnScale& scale : measure_columns(data)) {
+    fields.insert(fields.end(), {scale.mean, scale.deviation, scale.lowest, scale.highest,
+                                 scale.median, scale.spread});
+  }
+  return to_array(std::move(fields), {data.n_columns, kScaleFields});
+}
+
+std::unique_ptr<RealColumns> make_columns(const Array<double>& values,
+                                          const std::vector<double>& resolution,
+                                          const Array<double>& fields) {
+  require(fields.ndim() == 2 && fields.shape(1) == kScaleFields, "the columns' scales are damaged");
+  std::vector<ColumnScale> scales;
+  for (py::ssize_t column = 0; column < fields.shape(0); ++column) {
+    const double* at = fields.data(column, 0);
+    scales.push_back({at[0], at[1], at[2], at[3], at[4], at[5]});
+  }
+  return std::make_unique<RealColumns>(view_of(values), resolution, std::move(scales));
+}
+
+void bind_rounding(py::module_& module) {
+  py::class_<Rounding>(module, "Rounding")
+      .def_readonly("step", &Rounding::step)
+      .def_readonly("censored_below", &Rounding::censored_below)
+      .def_readonly("censored_above", &Rounding::censored_above)
+      .def_property_readonly("coarser_steps",
+                             [](const Rounding& rounding) {
+                               py::list steps;
+                               for (const auto& grid : rounding.coarser) steps.append(grid.step);
+                               return steps;
+                             })
+      .def_property_readonly("ties", [](const Rounding& rounding) {
+        py::list values;
+        for (const auto& tie : rounding.ties) values.append(tie.value);
+        return values;
+      });
+}
+
+Covariance shape_of(bool diagonal) { return diagonal ? Covariance::diagonal : Covariance::full; }
+
+}  // namespace
+
+void bind_families(py::module_& module) {
+  using Columns = std::unique_ptr<RealColumns>;
+  using Numbers = const std::vector<double>&;
+  using Number = std::optional<double>;
+  py::module_ families = module.def_submodule("families", "What clusters emit.");
+  families.def("measure_columns", &measure);
+  bind_rounding(families);
+  py::class_<RealColumns, py::smart_holder>(families, "RealColumns")
+      .def(py::init(&make_columns))
+      .def_property_readonly("rounding", [](const RealColumns& data) { return data.rounding(); });
+  py::class_<Family, py::smart_holder>(families, "Family")
+      .def_property_readonly("stored_size", &Family::stored_size);
+
+  families.def("gaussian", [](Columns data, bool diagonal, Numbers mean, Number mean_precision,
+                              Number dof, Numbers scale) {
+    return make_family(std::move(*data),
+                       GaussianPrior{shape_of(diagonal), mean, mean_precision, dof, scale});
+  });
+  families.def("known_covariance", [](Columns data, Numbers covariance, Numbers mean,
+                                      Number mean_precision) {
+    return make_family(std::move(*data), KnownCovariancePrior{covariance, mean, mean_precision});
+  });
+  families.def("independent_gaussian", [](Columns data, bool diagonal, Numbers mean,
+                                          Numbers mean_precision, Number dof, Numbers scale) {
+    return make_family(std::move(*data), IndependentGaussianPrior{shape_of(diagonal), mean,
+                                                                  mean_precision, dof, scale});
+  });
+}
+
+}  // namespace dimmix::bindings

@@ -1,0 +1,3 @@
+from dimmix.cli import main
+
+main()

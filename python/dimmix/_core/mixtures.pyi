@@ -1,0 +1,33 @@
+from typing import ClassVar
+
+import numpy as np
+
+from dimmix._core.chains import Chain
+from dimmix._core.families import Family
+from dimmix._core.processes import PartitionLaw
+
+class Sampler:
+    __members__: ClassVar[dict[str, Sampler]]
+
+class PartitionPrior:
+    def __init__(
+        self, law: PartitionLaw, learned: tuple[float, float] | None, dynamic: bool, /
+    ) -> None: ...
+
+class Mixture:
+    def __init__(
+        self, prior: PartitionPrior, family: Family, sampler: Sampler, split_merge: bool, /
+    ) -> None: ...
+    def chain(self, seed: int, number: int, /) -> Chain: ...
+
+def point_estimate(draws: list[np.ndarray], /) -> np.ndarray: ...
+def align(draw: np.ndarray, estimate: np.ndarray, /) -> dict[str, np.ndarray]: ...
+
+class FittedMixture:
+    def __init__(self, n_clusters: int, /) -> None: ...
+    def add(self, draw: object, alignment: dict[str, np.ndarray], /) -> None: ...
+    def cluster_parameters(self, family: Family, /) -> np.ndarray: ...
+    def log_joint_densities(self, family: Family, n_threads: int, /) -> np.ndarray: ...
+    def simulate(
+        self, family: Family, count: int, seed: int, /
+    ) -> tuple[np.ndarray, np.ndarray]: ...

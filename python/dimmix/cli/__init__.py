@@ -1,0 +1,36 @@
+"""The ``dimmix`` command."""
+
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+import dimmix
+from dimmix.cli import commands
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(dimmix.__version__)
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """How many clusters, topics or features do your data hold, and how sure is that?"""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_options)
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)
+    try:
+        app(arguments, prog_name="dimmix")
+    except (ValueError, OSError, MemoryError) as error:
+        sys.exit(f"dimmix: {' '.join(str(error).split()) or 'out of memory'}")

@@ -1,0 +1,92 @@
+import enum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from dimmix.cli import options, results
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from dimmix.estimators.mixture import Mixture
+    from dimmix.files import Table
+
+
+class Model(enum.StrEnum):
+    MFM = "mfm"
+    DPM = "dpm"
+
+
+def command(
+    file: Annotated[Path, Argument(help="A table: CSV, TSV, .xlsx, .parquet or .npy.")],
+    seed: options.Seed = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+    model: Annotated[Model, Option(help="The prior on partitions.")] = Model.MFM,
+    chains: options.Chains = 4,
+    draws: options.Draws = None,
+    jobs: options.Jobs = -1,
+    max_time: options.MaxTime = None,
+    ignore: options.Ignore = None,
+    sheet: options.Sheet = None,
+    separator: options.Separator = None,
+    decimal: options.Decimal = None,
+    header: options.Header = None,
+    skip_rows: options.SkipRows = 0,
+    encoding: options.Encoding = "utf-8-sig",
+) -> None:
+    """Count the clusters among a table's rows."""
+    from dimmix.files import read_table
+
+    table = read_table(
+        file,
+        sheet=sheet,
+        separator=separator,
+        decimal=decimal,
+        header=header,
+        skip_rows=skip_rows,
+        ignore=ignore or (),
+        encoding=encoding,
+    )
+    from dimmix import DPM, MFM
+
+    mixture = (MFM if model is Model.MFM else DPM)(
+        random_state=seed, n_chains=chains, n_draws=draws, n_jobs=jobs, max_time=max_time
+    )
+    numeric = table.frame.select_dtypes("number")
+    if numeric.columns.empty:
+        raise ValueError(f"{file} has no column of numbers")
+    results.fit(mixture, numeric, out=out)
+    categorical = dict.fromkeys(table.frame.columns.difference(numeric.columns), "categories")
+    results.deliver(
+        mixture,
+        answer={
+            "n_rows": len(numeric),
+            "columns": mixture._schema.used_names,
+            "n_clusters": mixture.n_clusters_,
+            "n_clusters_pmf": mixture.posterior_.pmf().tolist(),
+            "weights": mixture.weights_.tolist(),
+        },
+        tables={} if out is None else _tables(mixture, table, numeric),
+        left_out=table.left_out | categorical,
+        out=out,
+        as_json=as_json,
+    )
+
+
+def _tables(mixture: "Mixture", table: "Table", data: "pd.DataFrame") -> dict[str, "pd.DataFrame"]:
+    import numpy as np
+    import pandas as pd
+
+    labels, posterior = mixture.labels_, mixture.posterior_
+    certainty = mixture.predict_proba(data)[np.arange(len(labels)), labels]
+    counts = {"probability": posterior.pmf(), "monte_carlo_error": posterior.pmf_error()}
+    sizes = {"cluster": range(mixture.n_clusters_), "rows": np.bincount(labels)}
+    return {
+        "labels": results.beside(
+            table.source, {"cluster": labels, "probability": certainty.round(4)}
+        ),
+        "clusters": results.beside(pd.DataFrame(mixture.means_, columns=data.columns), sizes),
+        "n_clusters": pd.DataFrame(counts).rename_axis("n_clusters").reset_index().iloc[1:],
+    }

@@ -1,0 +1,1 @@
+"""From a user's array or frame to the numbers that a family models."""

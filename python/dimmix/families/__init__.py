@@ -1,0 +1,1 @@
+"""What clusters emit: a likelihood, and a prior on its parameters."""

@@ -1,0 +1,1 @@
+"""What the draws say, and whether to trust them."""

@@ -1,0 +1,1 @@
+"""Running chains: in parallel, by rounds, until they agree."""
