@@ -4,21 +4,43 @@
 
 namespace dimmix {
 
-bool Atoms::draw(MixtureState& state) {
-  state.prior.draw_weights(state.sizes(), state.n_rows, state.rng, weights);
-  const auto clusters = std::span(weights).first(state.occupied.size());
-  if (std::ranges::min(clusters) <= PartitionPrior::smallest_weight(state.n_rows)) return false;
-  slots = state.occupied;
-  while (slots.size() < weights.size()) slots.push_back(state.acquire_from_prior());
+void Atoms::clear() {
+  slots.clear();
+  weights.clear();
+  components.clear();
   retired.clear();
+}
+
+void Atoms::add(const MixtureState& state, Label slot, double weight) {
+  slots.push_back(slot);
+  weights.push_back(weight);
+  components.push_back({state[slot].parameters, std::log(weight) - state.baseline});
+}
+
+void Atoms::retire(Index atom) {
+  retired.push_back(slots[atom]);
+  slots.erase(slots.begin() + atom);
+  weights.erase(weights.begin() + atom);
+  components.erase(components.begin() + atom);
+}
+
+bool Atoms::draw(MixtureState& state) {
+  state.prior.draw_weights(state.sizes(), state.n_rows, state.rng, drawn_);
+  const Index t = state.n_clusters();
+  if (std::ranges::min(std::span(drawn_).first(t)) <=
+      PartitionPrior::smallest_weight(state.n_rows)) {
+    return false;
+  }
+  clear();
+  for (Index atom = 0; atom < std::ssize(drawn_); ++atom) {
+    add(state, atom < t ? state.occupied[atom] : state.acquire_from_prior(), drawn_[atom]);
+  }
   return true;
 }
 
 void Atoms::set_to_clusters(const MixtureState& state) {
-  slots = state.occupied;
-  weights.clear();
-  for (const Label slot : slots) weights.push_back(state[slot].size() / state.n_rows);
-  retired.clear();
+  clear();
+  for (const Label slot : state.occupied) add(state, slot, state[slot].size() / state.n_rows);
 }
 
 void log_mixture_density(MixtureState& state, std::span<const Component> components, Index first,

@@ -1,35 +1,36 @@
 #include "dimmix/mixture/jumps.hpp"
 
+#include <algorithm>
 #include <array>
 #include <numeric>
 
-#include "dimmix/core/special.hpp"
 #include "dimmix/random/variates.hpp"
-#include "mixture/knobs.hpp"
 
 namespace dimmix {
 namespace {
 
-KNOB(kCutShare, 0.5);
-KNOB(kPower, 0.5);
-KNOB(kOffset, 1);
-KNOB(kClose, 1);
-KNOB(kBase, 0);
-KNOB(kSpread, 2);
-KNOB(kTemper, 1);
+// The affinity of no partner at all. It lets an atom that overlaps no other be passed over quickly.
+constexpr double kNoPartner = 0.01;
 
-struct ShareLaw {
-  double offset, low, high;
-  explicit ShareLaw(double rows)
-      : offset(kOffset / rows),
-        low(std::pow(offset, kPower)),
-        high(std::pow(0.5 + offset, kPower)) {}
+/// The lighter part's share of a cut atom, which follows the prior: uniform below 1/2 or, half the
+/// time if the prior favours tiny weights, uniform in its logarithm.
+class ShareLaw {
+ public:
+  ShareLaw(const MixtureState& state, double weight)
+      : log_range_(state.prior.favours_tiny_weights()
+                       ? std::log(weight / PartitionPrior::smallest_weight(state.n_rows))
+                       : 0) {}
+
   double draw(Generator& rng) const {
-    return std::pow(std::lerp(low, high, uniform(rng)), 1 / kPower) - offset;
+    if (log_range_ > 0 && uniform(rng) < 0.5) return 0.5 * std::exp(-log_range_ * uniform(rng));
+    return 0.5 * uniform(rng);
   }
-  double density(double share) const {
-    return kPower * std::pow(share + offset, kPower - 1) / (high - low);
+  [[nodiscard]] double density(double share) const {
+    return log_range_ > 0 ? 1 + 0.5 / (share * log_range_) : 2;
   }
+
+ private:
+  double log_range_;
 };
 
 }  // namespace
@@ -40,86 +41,106 @@ Jumps::Jumps(const MixtureState& state)
       heavy_(whole_),
       imagined_(whole_.statistics),
       dimension_(static_cast<double>(state.family->moment_dimension())),
-      closeness_(kClose * std::pow(0.5 * dimension_, 0.75)) {}
+      closeness_(0.2 * std::pow(0.5 * dimension_, 0.75)) {}
 
 Index Jumps::run(MixtureState& state, Atoms& atoms, Index count, Workers& workers) {
   judge_.reset();
+  listed_weight_ = std::accumulate(atoms.weights.begin(), atoms.weights.end(), 0.0);
   Index accepted = 0;
+  bool is_cutting = uniform(state.rng) < 0.5;
   for (Index attempt = 0; attempt < count; ++attempt) {
-    state.work += 150 + 3 * state.costs.cluster;
-    accepted += uniform(state.rng) < kCutShare ? try_cut(state, atoms, workers)
-                                               : try_fusion(state, atoms, workers);
+    if (is_cutting ? try_cut(state, atoms, workers) : try_fusion(state, atoms, workers)) {
+      ++accepted;
+    } else {
+      is_cutting = !is_cutting;
+    }
   }
   return accepted;
 }
 
 void Jumps::imagine(MixtureState& state, ConstValues whole, Cut cut) {
-  // The parts differ from the whole in their third moments, by about share / count. The data can
-  // tell once that passes 1 / √rows. The random factor has the same law in both directions.
+  // The parts differ from the whole in their third moments, by about share / count, and the data
+  // can tell once that passes 1 / √rows. Smaller counts let any pair be fused, however far apart.
+  // The random factor has the same law in both directions.
   const double rows = cut.weight * static_cast<double>(state.n_rows);
-  const double factor = std::exp(kSpread * (uniform(state.rng) - 0.5));
-  state.family->expect(whole, factor * (kBase + closeness_ * cut.share() * std::sqrt(rows)),
-                       imagined_);
+  const double count = uniform(state.rng) * closeness_ * cut.share() * std::sqrt(rows);
+  state.family->expect(whole, count, imagined_);
+  state.work += 3 * state.costs.cluster;
 }
 
 double Jumps::log_cut_ratio(MixtureState& state, const Atoms& atoms, double extra, Cut cut,
                             ConstValues whole, ConstValues light, ConstValues heavy) const {
+  // A cut picks its atom by weight, which cancels the weight in the Jacobian; a fusion picks the
+  // lighter atom evenly.
   const Family& family = *state.family;
-  const double uncut_atoms = static_cast<double>(atoms.size()) + extra;
-  const double choices = (1 - kCutShare) / kCutShare * uncut_atoms / (uncut_atoms + 1);
-  const double share_density = ShareLaw(cut.weight * state.n_rows).density(cut.share());
+  const double choices = (static_cast<double>(atoms.size()) + extra + 1) / listed_weight_;
   return state.prior.log_cut_ratio(extra, cut.light, cut.heavy(), atoms.weights) +
          family.log_prior(light) + family.log_prior(heavy) - family.log_prior(whole) -
-         family.log_proposal(imagined_, light) + std::log(choices * cut.weight / share_density) -
+         family.log_proposal(imagined_, light) -
+         std::log(choices * ShareLaw(state, cut.weight).density(cut.share())) -
          dimension_ * std::log(1 - cut.share());
 }
 
-// How well an atom explains a typical row of the lighter part, whose statistics are in light_.
-double Jumps::affinity(const MixtureState& state, ConstValues parameters, double weight) const {
-  return kTemper * (state.family->log_likelihood(light_.statistics, parameters) / light_.size() +
-                    std::log(weight));
+double Jumps::weigh_partners(MixtureState& state, const Atoms& atoms, ConstValues light,
+                             double weight) {
+  const Family& family = *state.family;
+  const double own_fit = family.log_likelihood(light_.statistics, light);
+  affinities_.assign(atoms.size() + 1, 0);
+  double sum = affinities_.back() = kNoPartner;
+  for (Index atom = 0; atom < atoms.size(); ++atom) {
+    if (atoms.weights[atom] <= weight) continue;
+    const double fit = family.log_likelihood(light_.statistics, atoms.components[atom].parameters);
+    // A falling power of the Kullback-Leibler divergence, which grows with the dimension.
+    const double nearness = 1 / (1 + std::abs(own_fit - fit) / (weight * 4 * dimension_));
+    const double square = nearness * nearness;
+    sum += affinities_[atom] = square > 0 ? square * square : 0;
+  }
+  state.work += 20 + 0.05 * state.costs.cluster * static_cast<double>(atoms.size());
+  return sum;
 }
 
 bool Jumps::try_cut(MixtureState& state, Atoms& atoms, Workers& workers) {
   const Family& family = *state.family;
-  const Index atom = uniform_index(state.rng, atoms.size());
+  const Index atom = categorical(state.rng, atoms.weights);
   const double weight = atoms.weights[atom];
-  const Cut cut{weight, weight * ShareLaw(weight * state.n_rows).draw(state.rng)};
+  const Cut cut{weight, weight * ShareLaw(state, weight).draw(state.rng)};
+  state.work += 20;
   if (cut.light <= PartitionPrior::smallest_weight(state.n_rows) ||
       !state.prior.can_list_atoms(state.n_rows, 1)) {
     return false;
   }
-  const ConstValues whole = state[atoms.slots[atom]].parameters;
-  imagine(state, whole, cut);
+  const Component whole = atoms.components[atom];
+  imagine(state, whole.parameters, cut);
   family.propose(imagined_, light_.parameters, state.rng);
   family.expect(light_.parameters, cut.light, light_.statistics);
-  family.expect(whole, weight, heavy_.statistics);
+  family.expect(whole.parameters, weight, heavy_.statistics);
   family.subtract(light_.statistics, heavy_.statistics);
   if (!family.match(heavy_.statistics, heavy_.parameters)) return false;
 
   const double log_ratio =
-      log_cut_ratio(state, atoms, 0, cut, whole, light_.parameters, heavy_.parameters);
+      log_cut_ratio(state, atoms, 0, cut, whole.parameters, light_.parameters, heavy_.parameters);
   if (!std::isfinite(log_ratio)) return false;
   const std::array added{Component{light_.parameters, std::log(cut.light) - state.baseline},
                          Component{heavy_.parameters, std::log(cut.heavy()) - state.baseline}};
   const double margin = judge_.margin(state, atoms, {{&atom, 1}, added, log_ratio, 0}, workers);
   if (!(margin > 0)) return false;
 
-  // The chance that a fusion picks this partner is at most 1, so it can wait until now.
-  affinities_.assign(1, affinity(state, heavy_.parameters, cut.heavy()));
-  for (Index other = 0; other < atoms.size(); ++other) {
-    if (other == atom || atoms.weights[other] <= cut.light) continue;
-    affinities_.push_back(
-        affinity(state, state[atoms.slots[other]].parameters, atoms.weights[other]));
+  // The chance that a fusion would pick this partner is at most 1, so it could wait until now.
+  atoms.weights[atom] = cut.heavy();
+  atoms.components[atom] = added[1];
+  const double affinities = weigh_partners(state, atoms, light_.parameters, cut.light);
+  if (!(margin > std::log(affinities / affinities_[atom]))) {
+    atoms.weights[atom] = weight;
+    atoms.components[atom] = whole;
+    return false;
   }
-  if (!(margin + affinities_[0] - log_sum(affinities_) > 0)) return false;
 
+  // Swapping leaves the parameters where the components point.
   judge_.adopt(state);
   state[atoms.slots[atom]].parameters.swap(heavy_.parameters);
-  atoms.weights[atom] = cut.heavy();
-  atoms.slots.push_back(state.acquire());
-  atoms.weights.push_back(cut.light);
-  state[atoms.slots.back()].parameters.swap(light_.parameters);
+  const Label slot = state.acquire();
+  state[slot].parameters.swap(light_.parameters);
+  atoms.add(state, slot, cut.light);
   state.prior.add_atoms(1);
   return true;
 }
@@ -128,23 +149,15 @@ bool Jumps::try_fusion(MixtureState& state, Atoms& atoms, Workers& workers) {
   const Family& family = *state.family;
   const Index light = uniform_index(state.rng, atoms.size());
   const double light_weight = atoms.weights[light];
-  if (light_weight >= std::ranges::max(atoms.weights)) return false;
-  const ConstValues light_parameters = state[atoms.slots[light]].parameters;
+  const ConstValues light_parameters = atoms.components[light].parameters;
   family.expect(light_parameters, light_weight, light_.statistics);
-  affinities_.assign(atoms.size(), -kInfinity);
-  for (Index other = 0; other < atoms.size(); ++other) {
-    if (atoms.weights[other] <= light_weight) continue;
-    affinities_[other] =
-        affinity(state, state[atoms.slots[other]].parameters, atoms.weights[other]);
-  }
-  if (!std::isfinite(std::ranges::max(affinities_))) return false;
-  const Index heavy = categorical_from_logs(state.rng, affinities_);
-  const double partner_chance =
-      affinities_[heavy] / std::accumulate(affinities_.begin(), affinities_.end(), 0.0);
-  if (!(partner_chance > 0)) return false;
+  state.work += 0.4 * state.costs.cluster;
+  const double affinities = weigh_partners(state, atoms, light_parameters, light_weight);
+  const Index heavy = categorical(state.rng, affinities_);
+  if (heavy == atoms.size()) return false;
 
   const Cut cut{light_weight + atoms.weights[heavy], light_weight};
-  const ConstValues heavy_parameters = state[atoms.slots[heavy]].parameters;
+  const ConstValues heavy_parameters = atoms.components[heavy].parameters;
   family.expect(heavy_parameters, atoms.weights[heavy], whole_.statistics);
   family.add(light_.statistics, whole_.statistics);
   if (!family.match(whole_.statistics, whole_.parameters)) return false;
@@ -154,16 +167,16 @@ bool Jumps::try_fusion(MixtureState& state, Atoms& atoms, Workers& workers) {
   if (!std::isfinite(log_ratio)) return false;
   const std::array removed{light, heavy};
   const Component added{whole_.parameters, std::log(cut.weight) - state.baseline};
-  const LikelihoodJudge::Proposal proposal{
-      removed, {&added, 1}, log_ratio, -std::log(partner_chance)};
-  if (!(judge_.margin(state, atoms, proposal, workers) > 0)) return false;
+  const double log_odds = std::log(affinities / affinities_[heavy]);
+  if (!(judge_.margin(state, atoms, {removed, {&added, 1}, log_ratio, log_odds}, workers) > 0)) {
+    return false;
+  }
 
   judge_.adopt(state);
   state[atoms.slots[heavy]].parameters.swap(whole_.parameters);
   atoms.weights[heavy] = cut.weight;
-  atoms.retired.push_back(atoms.slots[light]);
-  atoms.slots.erase(atoms.slots.begin() + light);
-  atoms.weights.erase(atoms.weights.begin() + light);
+  atoms.components[heavy] = added;
+  atoms.retire(light);
   state.prior.add_atoms(-1);
   return true;
 }

@@ -14,7 +14,7 @@ void LabelDraw::run(MixtureState& state, const Atoms& atoms, bool afresh, Worker
   components_.clear();
   names_.clear();
   for (const Index atom : order_) {
-    components_.push_back(atoms.component(state, atom));
+    components_.push_back(atoms.components[atom]);
     names_.push_back(atoms.slots[atom]);
   }
 

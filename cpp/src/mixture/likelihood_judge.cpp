@@ -3,15 +3,14 @@
 #include <algorithm>
 
 #include "dimmix/random/variates.hpp"
-#include "mixture/knobs.hpp"
 
 namespace dimmix {
 namespace {
 
-KNOB(kFirstPrefix, 256);
-KNOB(kGrowth, 4);
+constexpr Index kFirstPrefix = 256;
+constexpr Index kGrowth = 4;
 // Evidence weaker than this, in logs, decides nothing early.
-KNOB(kDoubt, 2);
+constexpr double kDoubt = 1.5;
 
 void accumulate(const kernels::Change& part, kernels::Change& whole) {
   whole = {whole.log_sum + part.log_sum, whole.too_low || part.too_low,
@@ -26,18 +25,18 @@ double LikelihoodJudge::margin(MixtureState& state, const Atoms& atoms, const Pr
   room(log_densities_, padded(n));
   room(proposed_, padded(n));
   changed_.clear();
-  for (const Index atom : proposal.removed) changed_.push_back(atoms.component(state, atom));
+  for (const Index atom : proposal.removed) changed_.push_back(atoms.components[atom]);
   changed_.insert(changed_.end(), proposal.added.begin(), proposal.added.end());
 
   const Index n_removed = std::ssize(proposal.removed);
   kernels::Change change{0, false, false};
   double tested = 0;
   Index seen = 0;
-  for (auto prefix = static_cast<Index>(kFirstPrefix); 2 * prefix <= n; prefix *= kGrowth) {
+  for (Index prefix = kFirstPrefix; 2 * prefix <= n; prefix *= kGrowth) {
     accumulate(change_over(state, atoms, n_removed, seen, prefix, workers), change);
     seen = prefix;
     const double evidence = change.log_sum + proposal.log_ratio * seen / n;
-    const double firm = evidence - std::clamp<double>(evidence, -kDoubt, kDoubt);
+    const double firm = evidence - std::clamp(evidence, -kDoubt, kDoubt);
     if (!accept(state.rng, firm - tested)) return -kInfinity;
     tested = firm;
   }
@@ -56,11 +55,7 @@ kernels::Change LikelihoodJudge::change_over(MixtureState& state, const Atoms& a
                                              Index n_removed, Index first, Index last,
                                              Workers& workers) {
   if (n_known_ < last) {
-    components_.clear();
-    for (Index atom = 0; atom < atoms.size(); ++atom) {
-      components_.push_back(atoms.component(state, atom));
-    }
-    log_mixture_density(state, components_, n_known_, last, log_densities_.data(), workers);
+    log_mixture_density(state, atoms.components, n_known_, last, log_densities_.data(), workers);
     n_known_ = last;
   }
   const double cost = row_cost(state, std::ssize(changed_));
@@ -84,7 +79,7 @@ double LikelihoodJudge::exact_change(MixtureState& state, const Atoms& atoms,
   components_.assign(proposal.added.begin(), proposal.added.end());
   for (Index atom = 0; atom < atoms.size(); ++atom) {
     if (std::ranges::count(proposal.removed, atom) > 0) continue;
-    components_.push_back(atoms.component(state, atom));
+    components_.push_back(atoms.components[atom]);
   }
   log_mixture_density(state, components_, 0, state.n_rows, proposed_.data(), workers);
   double sum = 0;

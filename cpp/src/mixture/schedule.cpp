@@ -3,13 +3,23 @@
 #include <algorithm>
 
 #include "dimmix/mixture/atoms.hpp"
-#include "mixture/knobs.hpp"
 
 namespace dimmix {
 namespace {
-KNOB(kJumpShare, 1);
-KNOB(kSmShare, 0.1);
-KNOB(kCgShare, 0.1);
+
+// Each extra move's work, as a multiple of the Gibbs sweep's. Where the number of clusters moves,
+// the move that moves it most cheaply gets the most. Where it never does, each gets a share as
+// insurance, which is smaller when sweeps are dear.
+constexpr double kMostShare = 4;
+constexpr double kLeastShare = 0.02;
+constexpr double kInsurance = 0.4;
+constexpr double kDearSweep = 3e5;
+// Successes per Gibbs sweep's worth of work, at which the count half counts as moving.
+constexpr double kSomeActivity = 0.005;
+
+constexpr Index kShortestPass = 256;
+constexpr double kMostAttempts = 500;
+
 }  // namespace
 
 Rows Schedule::pass(Index sweep, Index n_rows) const {
@@ -18,27 +28,47 @@ Rows Schedule::pass(Index sweep, Index n_rows) const {
   return {first, std::min(pass_length, n_rows - first)};
 }
 
+std::array<double, Schedule::kMoves> Schedule::shares(double gibbs_cost, double dimension) const {
+  // Until the records say otherwise, jumps are expected to succeed in few dimensions.
+  std::array<double, kMoves> yields = {};
+  for (const Move move : {kJump, kSplitMerge, kCollapsed}) {
+    const double expected = move == kJump && dimension > 0 ? 2 / (dimension * dimension) : 0;
+    yields[move] = (successes_[move] + expected) / (work_[move] / gibbs_cost + 8);
+  }
+  const double best = std::max(std::ranges::max(yields), 1e-12);
+  const double activity = best / (best + kSomeActivity);
+  const double insurance = kInsurance * (0.15 + 0.85 / (1 + gibbs_cost / kDearSweep));
+  for (double& yield : yields) {
+    const double earned = kLeastShare + kMostShare * (yield / best) * (yield / best);
+    yield = std::lerp(insurance, earned, activity);
+  }
+  return yields;
+}
+
 void Schedule::tune(const MixtureState& state, SamplerOptions options) {
   const auto n = static_cast<double>(state.n_rows);
-  const auto t = static_cast<double>(state.n_clusters());
-  const bool blocked = options.sampler != Sampler::collapsed && state.prior.has_weights();
-  const double gibbs_cost =
-      1.5 * t * state.costs.cluster +
-      cost(blocked ? kBlocked : kCollapsed, n * row_cost(state, state.n_clusters()));
+  const auto dimension = static_cast<double>(state.family->moment_dimension());
+  const bool is_blocked = options.sampler != Sampler::collapsed && state.prior.has_weights();
+  const double labels_cost = n * row_cost(state, state.n_clusters());
+  const double collapsed_row_cost = cost(kCollapsed, 10 * labels_cost / n);
+  const double gibbs_cost = 200 + 1.5 * state.costs.cluster * (state.n_clusters() + 1) +
+                            (is_blocked ? cost(kBlocked, labels_cost) : n * collapsed_row_cost);
+  const auto share = shares(gibbs_cost, is_blocked ? dimension : 0);
+  const auto rate = [&](Move move, double guess) {
+    return share[move] * gibbs_cost / cost(move, guess);
+  };
+
   rates = {};
-  rates[kBlocked] = blocked;
+  rates[is_blocked ? kBlocked : kCollapsed] = 1;
   pass_length = state.n_rows;
-  if (!blocked) {
-    rates[kCollapsed] = 1;
-  } else if (options.sampler == Sampler::automatic) {
-    pass_length = std::min(state.n_rows, padded(std::max<Index>(256, state.n_rows / 256)));
-    rates[kCollapsed] = std::min(1.0, kCgShare * gibbs_cost / cost(kCollapsed, 20 * pass_length));
+  if (is_blocked && options.sampler == Sampler::automatic) {
+    const double rows = std::min(share[kCollapsed] * gibbs_cost / collapsed_row_cost, n);
+    pass_length = std::min(padded(std::max(static_cast<Index>(rows), kShortestPass)), state.n_rows);
+    rates[kCollapsed] = std::min(rows / static_cast<double>(pass_length), 1.0);
   }
   if (options.split_merge) {
-    rates[kSplitMerge] = kSmShare * gibbs_cost / cost(kSplitMerge, gibbs_cost);
-    if (blocked && state.family->moment_dimension() > 0) {
-      rates[kJump] = kJumpShare * gibbs_cost / cost(kJump, gibbs_cost);
-    }
+    rates[kSplitMerge] = rate(kSplitMerge, gibbs_cost);
+    if (is_blocked && dimension > 0) rates[kJump] = rate(kJump, 0.3 * gibbs_cost);
   }
   if (state.family->has_latents()) {
     rates[kLatents] = 1.0 / 64;
@@ -47,10 +77,7 @@ void Schedule::tune(const MixtureState& state, SamplerOptions options) {
           std::max(rates[kLatents], state.family->latent_urgency(state[slot].parameters));
     }
   }
-  if (std::getenv("SHOW"))
-    for (int m = 0; m < kMoves; ++m)
-      std::fprintf(stderr, "%d: rate %.3g cost %.0f succ %.4f%s", m, rates[m], cost(Move(m), 0),
-                   successes_[m] / (attempts_[m] + 1), m + 1 == kMoves ? "\n" : " | ");
+  for (double& attempts : rates) attempts = std::min(attempts, kMostAttempts);
 }
 
 void Schedule::archive(Archive& archive, Index n_rows) {
@@ -65,7 +92,7 @@ void Schedule::archive(Archive& archive, Index n_rows) {
   }
   archive.field("pass_length", pass_length);
   archive.field("outlying_rows", outlying);
-  Archive::check(std::ranges::max(rates) < 1e6, "move_rates");
+  Archive::check(std::ranges::max(rates) <= kMostAttempts, "move_rates");
   Archive::check(pass_length > 0 || rates[kCollapsed] == 0, "pass_length");
   Archive::check(std::ranges::all_of(outlying, [&](Row row) { return row >= 0 && row < n_rows; }) &&
                      std::ranges::adjacent_find(outlying, std::greater_equal{}) == outlying.end(),

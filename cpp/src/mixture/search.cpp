@@ -48,6 +48,19 @@ double split_and_merge(MixtureState& state, Moves& moves, Workers& workers) {
   for (const Label slot : std::vector(state.occupied)) {
     best_gain = std::max(best_gain, moves.split_merge.split_if_better(state, slot, {}, workers));
   }
+  // One launch often misses the seam in a cluster that holds many, and those fit their rows worst.
+  constexpr int kExtraTries = 6;
+  std::vector<Label> loosest = state.occupied;
+  std::ranges::stable_sort(loosest, {}, [&](Label slot) {
+    const Cluster& cluster = state[slot];
+    return state.family->log_likelihood(cluster.statistics, cluster.parameters) / cluster.size();
+  });
+  loosest.resize(loosest.size() / 8);
+  for (const Label slot : loosest) {
+    for (int tries = 0; tries < kExtraTries; ++tries) {
+      best_gain = std::max(best_gain, moves.split_merge.split_if_better(state, slot, {}, workers));
+    }
+  }
   return best_gain;
 }
 
@@ -74,9 +87,10 @@ void Search::start(MixtureState& state, Moves& moves, Index chain) {
       {wanted, static_cast<double>(state.n_rows) / rows_each, state.prior.most_clusters()}));
   if (count < 2) return;
   Atoms& atoms = moves.atoms;
-  atoms = {{}, std::vector(count, 1.0), state.occupied};
+  atoms.clear();
+  atoms.retired = state.occupied;
   while (atoms.size() < count) {
-    atoms.slots.push_back(state.acquire());
+    atoms.add(state, state.acquire(), 1);
     Cluster& cluster = state[atoms.slots.back()];
     const auto row = static_cast<Row>(uniform_index(state.rng, state.n_rows));
     state.family->summarise({&row, 1}, cluster.statistics, workers.scratch());
@@ -133,7 +147,7 @@ std::vector<Row> outlying_rows(MixtureState& state, Moves& moves, Workers& worke
     // A cluster of a row or two explains those rows well, but only by being fitted to them.
     const bool is_tiny = state[moves.atoms.slots[atom]].size() <= 2;
     if (!is_tiny || (atom + 1 == moves.atoms.size() && components.empty())) {
-      components.push_back(moves.atoms.component(state, atom));
+      components.push_back(moves.atoms.components[atom]);
     }
   }
   Buffer<float> densities(padded(state.n_rows));

@@ -100,7 +100,8 @@ double SplitMerge::merge_if_better(MixtureState& state, Label kept, Label absorb
 
 double SplitMerge::launch(MixtureState& state, Stake stake, std::optional<Row> seed,
                           Workers& workers) {
-  constexpr Index kRefinements = 3;
+  constexpr Index kRefinements = 4;
+  constexpr Index kMostEvenRows = 500;
   const double n_at_stake =
       state[stake.first].size() + (stake.first == stake.second ? 0 : state[stake.second].size());
   // Mostly a small sample, but now and then one large enough to show a faint division.
@@ -117,11 +118,16 @@ double SplitMerge::launch(MixtureState& state, Stake stake, std::optional<Row> s
   const Tally tally(room(partial_statistics_, 2 * size), 2, size);
   Label* sides = room(sample_sides_, padded(std::ssize(sample_)));
   const Index all = std::ssize(sample_);
+  // In many dimensions the side that gets ahead fits best and takes every later row, unless the
+  // sides are kept even while they grow. A seed is meant to stay in the minority.
+  const bool is_even = !seed && uniform(state.rng) < 0.7;
   Odds odds;
   for (Index count = 2, left = all > 2 ? kRefinements : 1;; count = std::min(3 * count, all)) {
-    if (count > 2) {
-      odds =
-          allocate(state, std::span(sample_).first(count), state.rng(), sides, workers.scratch());
+    const auto rows = std::span(sample_).first(count);
+    if (count > 2 && is_even && left == kRefinements && count <= kMostEvenRows) {
+      allocate_evenly(state, rows, sides, workers.scratch());
+    } else if (count > 2) {
+      odds = allocate(state, rows, state.rng(), sides, workers.scratch());
     }
     sides[0] = 0;
     sides[1] = 1;
@@ -156,6 +162,17 @@ void SplitMerge::fit_guides(MixtureState& state) {
     guides_[side] = {part.parameters, std::log(part.size() / total) - state.baseline};
   }
   state.work += 2 * state.costs.cluster;
+}
+
+void SplitMerge::allocate_evenly(const MixtureState& state, std::span<const Row> rows, Label* sides,
+                                 Scratch& scratch) const {
+  const Index count = std::ssize(rows);
+  float* leads = scratch.get<float>(2 * padded(count));
+  float* others = leads + padded(count);
+  state.family->log_density(guides_, Rows(rows), leads, padded(count), scratch.inner());
+  for (Index at = 0; at < count; ++at) others[at] = leads[at] -= others[at];
+  std::nth_element(others, others + count / 2, others + count);
+  for (Index at = 0; at < count; ++at) sides[at] = leads[at] < others[count / 2];
 }
 
 SplitMerge::Odds SplitMerge::allocate(const MixtureState& state, std::span<const Row> rows,

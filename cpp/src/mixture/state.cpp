@@ -149,6 +149,7 @@ void MixtureState::archive(Archive& archive) {
   archive.field("generator", generator);
   archive.field("labels", numbers);
   archive.field("work", work);
+  Archive::check(std::isfinite(work) && work >= 0, "work");
   for (const auto& [name, values] : {std::pair{"hyperparameters", &hyperparameters},
                                      {"latents", &latents},
                                      {"statistics", &statistics},

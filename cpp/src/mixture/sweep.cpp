@@ -25,29 +25,33 @@ struct Sweep {
 
   void blocked() {
     if (!state.prior.can_list_atoms(state.n_rows)) {
-      // Both ways keep the posterior given S, so S may choose between them.
+      // Both ways keep the posterior given S and the concentration, and change neither, so those
+      // may choose between them.
       state.prior.hold_components(true);
       moves.collapsed.run(state, {0, state.n_rows}, workers);
       state.prior.hold_components(false);
-      return state.update_parameters();
+      for (const Label slot : state.occupied) {
+        state.family->update(state[slot].statistics, state[slot].parameters, state.rng);
+      }
+      return;
     }
     if (!moves.atoms.draw(state)) return;
     run(Schedule::kJump,
         [&](Index count) { return moves.jumps.run(state, moves.atoms, count, workers); });
     run(Schedule::kBlocked, [&](Index /*count*/) {
-      const Index before = state.n_clusters();
       moves.labels.run(state, moves.atoms, false, workers);
-      return std::abs(state.n_clusters() - before);
+      return Index{0};
     });
   }
 
-  Index collapsed() {
+  void collapsed() {
     const Rows rows = schedule.pass(number, state.n_rows);
+    const double before = state.work;
     Index events = moves.collapsed.run(state, rows, workers);
     if (rows.size() < state.n_rows) {
       events += moves.collapsed.run(state, Rows(schedule.outlying), workers);
     }
-    return events;
+    schedule.record(Schedule::kCollapsed, rows.size(), state.work - before, events);
   }
 
   void all() {
@@ -63,7 +67,7 @@ struct Sweep {
       return accepted;
     });
     // Last, because it may sum the parameters out.
-    run(Schedule::kCollapsed, [&](Index /*count*/) { return collapsed(); });
+    if (schedule.attempts(Schedule::kCollapsed, number) > 0) collapsed();
     state.update_parameters();
   }
 };

@@ -90,8 +90,9 @@ class Candidate {
     constexpr int kMostPasses = 20;
     for (int pass = 0; pass < kMostPasses; ++pass) {
       const bool moved = move_groups();
-      if (!merge_clusters() && !moved) return;
+      if (!merge_clusters() && !moved) break;
     }
+    dissolve_unseen();
   }
 
   [[nodiscard]] std::vector<Label> row_labels() const {
@@ -127,13 +128,36 @@ class Candidate {
     return joining(sizes_[label] - counted, size) - per_draw() * shared;
   }
 
-  bool move_groups() {
-    // A group can gain only in a cluster that is the home of one of its draws' clusters, or alone.
+  /// For each cluster of each draw, our cluster that holds most of it.
+  [[nodiscard]] std::vector<Label> find_homes() const {
     std::vector<Label> homes(groups_->firsts.back());
     for (Index cluster = 0; cluster < std::ssize(homes); ++cluster) {
       const auto row = std::span(overlaps_).subspan(cluster * width_, width_);
       homes[cluster] = static_cast<Label>(std::ranges::max_element(row) - row.begin());
     }
+    return homes;
+  }
+
+  /// A row that is torn between three or more clusters loses least by standing alone, though no
+  /// draw has it so. Counting it as a cluster would mislead, so it joins the best real one.
+  void dissolve_unseen() {
+    std::vector<Index> sightings(width_);
+    for (const Label home : find_homes()) ++sightings[home];
+    const auto is_seen = [&](Label label) { return 10 * sightings[label] > groups_->n_draws; };
+    for (Index group = 0; group < std::ssize(labels_); ++group) {
+      if (is_seen(labels_[group])) continue;
+      std::pair best{kInfinity, labels_[group]};
+      for (Label label = 0; label < width_; ++label) {
+        if (is_seen(label)) best = std::min(best, {cost(group, label), label});
+      }
+      place(group, labels_[group], -1);
+      place(group, best.second, 1);
+    }
+  }
+
+  bool move_groups() {
+    // A group can gain only in a cluster that is the home of one of its draws' clusters, or alone.
+    const std::vector<Label> homes = find_homes();
     std::vector<Index> last_tried_by(width_, -1);
     bool moved = false;
     for (Index group = 0; group < std::ssize(labels_); ++group) {

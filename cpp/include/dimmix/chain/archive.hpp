@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -36,6 +38,9 @@ class Archive {
     const auto found = source_->find(name);
     const auto* stored = found == source_->end() ? nullptr : std::get_if<Stored>(&found->second);
     check(stored != nullptr, name);
+    if constexpr (std::is_floating_point_v<Item>) {
+      check(std::ranges::none_of(*stored, [](double value) { return std::isnan(value); }), name);
+    }
     items.assign(stored->begin(), stored->end());
   }
 

@@ -10,14 +10,15 @@ namespace dimmix {
 struct Atoms {
   std::vector<Label> slots;
   std::vector<double> weights;
+  /// The slots' parameters and log weights, less the state's baseline.
+  std::vector<Component> components;
   /// Slots that a jump took out. Rows still carry them as labels, until labels are drawn again.
   std::vector<Label> retired;
 
   [[nodiscard]] Index size() const { return std::ssize(slots); }
-
-  [[nodiscard]] Component component(const MixtureState& state, Index atom) const {
-    return {state[slots[atom]].parameters, std::log(weights[atom]) - state.baseline};
-  }
+  void clear();
+  void add(const MixtureState& state, Label slot, double weight);
+  void retire(Index atom);
 
   /// Draws the weights, and the empty atoms' parameters. If a cluster's weight is too small to
   /// take part it returns false, and the sweep must leave the state as it is.
@@ -25,6 +26,9 @@ struct Atoms {
 
   /// The clusters alone, weighted by their sizes.
   void set_to_clusters(const MixtureState& state);
+
+ private:
+  std::vector<double> drawn_;
 };
 
 /// Calls `use(first_row, scores)` on blocks of the rows from `first` to `last`, sized for the

@@ -14,7 +14,8 @@ class Jumps {
  public:
   explicit Jumps(const MixtureState& state);
 
-  /// Makes `count` attempts, and returns how many succeeded.
+  /// Makes `count` attempts, and returns how many succeeded. It keeps cutting, or fusing, until an
+  /// attempt fails, so that it does not at once undo its last step (a lifted chain).
   Index run(MixtureState& state, Atoms& atoms, Index count, Workers& workers);
 
  private:
@@ -32,7 +33,9 @@ class Jumps {
   void imagine(MixtureState& state, ConstValues whole, Cut cut);
   double log_cut_ratio(MixtureState& state, const Atoms& atoms, double extra, Cut cut,
                        ConstValues whole, ConstValues light, ConstValues heavy) const;
-  double affinity(const MixtureState& state, ConstValues parameters, double weight) const;
+  /// Sets each atom's chance, up to a factor, of being fused with the part whose statistics are in
+  /// light_; and last, that of no atom being. Returns the sum.
+  double weigh_partners(MixtureState& state, const Atoms& atoms, ConstValues light, double weight);
 
   LikelihoodJudge judge_;
   Cluster whole_;
@@ -40,6 +43,7 @@ class Jumps {
   Cluster heavy_;
   std::vector<double> imagined_;
   std::vector<double> affinities_;
+  double listed_weight_ = 1;
   double dimension_;
   double closeness_;
 };

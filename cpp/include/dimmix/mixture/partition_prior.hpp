@@ -55,6 +55,11 @@ class PartitionPrior {
   [[nodiscard]] bool can_list_atoms(Index n, double extra = 0) const;
   static double smallest_weight(Index n) { return 0.005 / static_cast<double>(n); }
 
+  /// Whether the weights' density is unbounded near 0.
+  [[nodiscard]] bool favours_tiny_weights() const {
+    return !is_finite() || dynamic_ || law_.concentration() < 1;
+  }
+
   /// Draws the weights of the clusters, followed by those of the empty atoms that take part.
   void draw_weights(std::span<const Index> sizes, Index n, Generator& rng,
                     std::vector<double>& weights);

@@ -34,19 +34,21 @@ class Schedule {
   /// The rows of the collapsed pass in this sweep.
   [[nodiscard]] Rows pass(Index sweep, Index n_rows) const;
 
-  /// Counts what a move cost, and how often it changed the number of clusters or atoms.
+  /// Counts what a move cost, and how often it changed the number of clusters or atoms. A
+  /// collapsed pass counts an attempt for each row.
   void record(Move move, Index attempts, double work, Index successes) {
     attempts_[move] += static_cast<double>(attempts);
     work_[move] += work;
     successes_[move] += static_cast<double>(successes);
   }
 
-  /// Sets the rates from the records so far, and lets those count for less from now on.
+  /// Sets the rates from the records so far.
   void tune(const MixtureState& state, SamplerOptions options);
 
   void archive(Archive& archive, Index n_rows);
 
  private:
+  [[nodiscard]] std::array<double, kMoves> shares(double gibbs_cost, double dimension) const;
   [[nodiscard]] double cost(Move move, double guess) const {
     return (work_[move] + guess) / (attempts_[move] + 1);
   }

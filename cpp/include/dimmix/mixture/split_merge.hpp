@@ -52,6 +52,8 @@ class SplitMerge {
   /// Fits the guides, and returns the chance with which a split should go on to all the rows.
   double launch(MixtureState& state, Stake stake, std::optional<Row> seed, Workers& workers);
   void fit_guides(MixtureState& state);
+  void allocate_evenly(const MixtureState& state, std::span<const Row> rows, Label* sides,
+                       Scratch& scratch) const;
   Odds allocate(const MixtureState& state, std::span<const Row> rows,
                 std::optional<std::uint64_t> key, Label* sides, Scratch& scratch) const;
   /// Divides one cluster's rows into parts_, or takes two clusters' rows as they are. Returns the

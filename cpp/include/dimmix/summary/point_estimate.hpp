@@ -12,7 +12,8 @@ using LabelDraws = std::vector<std::span<const Item>>;
 
 /// A partition with the least expected variation of information from the draws (Wade and
 /// Ghahramani 2018), as far as moving rows and merging clusters from several starts can find.
-/// Clusters are numbered by falling size. Time and memory are linear in the rows.
+/// It has no cluster that nine draws in ten lack any sign of. Clusters are numbered by falling
+/// size. Time and memory are linear in the rows.
 template <class Item>
 std::vector<Label> least_information_loss(const LabelDraws<Item>& draws);
 

@@ -95,7 +95,7 @@ bool try_root(const Matrix& matrix, Matrix& root) {
     return matrix(0) > 0;
   } else {
     root = matrix;
-    if (Eigen::internal::llt_inplace<double, Eigen::Lower>::blocked(root) != -1) return false;
+    if (Eigen::LLT<Eigen::Ref<Matrix>>(root).info() != Eigen::Success) return false;
     root.template triangularView<Eigen::StrictlyUpper>().setZero();
     return true;
   }

@@ -1,4 +1,0 @@
-#pragma once
-#include <cstdlib>
-#define KNOB(name, value) \
-  const double name = std::getenv(#name) ? std::atof(std::getenv(#name)) : (value)
