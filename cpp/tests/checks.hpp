@@ -31,6 +31,25 @@ inline Estimate estimate(const std::vector<double>& series) {
   return {mean, std::sqrt(std::max(squares / kBatches - mean * mean, 0.0) / (kBatches - 1))};
 }
 
+/// The mean of independent values, with its standard error.
+class Average {
+ public:
+  void add(double value) {
+    ++count_;
+    sum_ += value;
+    squares_ += value * value;
+  }
+  [[nodiscard]] Estimate estimate() const {
+    const double mean = sum_ / count_;
+    return {mean, std::sqrt(std::max(squares_ / count_ - mean * mean, 0.0) / (count_ - 1))};
+  }
+
+ private:
+  double count_ = 0;
+  double sum_ = 0;
+  double squares_ = 0;
+};
+
 /// How many standard errors a seeded estimate may be off.
 inline constexpr double kTolerance = 5;
 
@@ -61,6 +80,18 @@ std::vector<double> repeat(int count, Draw draw) {
   std::vector<double> draws(count);
   std::ranges::generate(draws, draw);
   return draws;
+}
+
+/// Every partition of `n` rows, with clusters numbered in order of appearance.
+inline std::vector<std::vector<int>> partitions(int n) {
+  if (n == 1) return {{0}};
+  std::vector<std::vector<int>> all;
+  for (const auto& shorter : partitions(n - 1)) {
+    for (int label = 0; label <= std::ranges::max(shorter) + 1; ++label) {
+      all.emplace_back(shorter).push_back(label);
+    }
+  }
+  return all;
 }
 
 }  // namespace checks
