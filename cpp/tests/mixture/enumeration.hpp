@@ -133,15 +133,16 @@ inline Chances enumerate(const Process& process, int n, const std::vector<double
       }
     }
     chances[partition_event(labels)] += sum;
-    chances[{'T', static_cast<int>(subsets.size())}] += sum;
+    for (int t = 1; t <= std::ssize(subsets); ++t) chances[{'T', t}] += sum;
     total += sum;
   }
   for (auto& [event, chance] : chances) chance /= total;
   return chances;
 }
 
-/// Notes the value of one of the prior's traces.
+/// The event for each T is that there are at least so many clusters.
 inline void note_trace(Frequencies& frequencies, const std::string& name, double value) {
+  for (int t = 1; name == "n_clusters" && t <= value; ++t) frequencies.note({'T', t});
   if (name == "n_components") frequencies.note(components_event(value));
   if (name == "gamma" || name == "alpha") frequencies.note(concentration_event(value));
 }
@@ -168,7 +169,7 @@ inline void expect_exact(const Process& process, std::unique_ptr<Family> family,
   Frequencies frequencies(n_sweeps);
   run_sweeps(state, schedule, n_sweeps, [&](const MixtureState& now) {
     frequencies.note(partition_event(std::span(now.labels).first(n)));
-    frequencies.note({'T', static_cast<int>(now.n_clusters())});
+    note_trace(frequencies, "n_clusters", static_cast<double>(now.n_clusters()));
     for (const auto& [name, value] : prior_values(now)) note_trace(frequencies, name, value);
     frequencies.next_draw();
   });

@@ -132,7 +132,6 @@ TEST_P(EveryProcess, DefaultMixes) {
     for (Index draw = 0; draw < kDraws; ++draw) {
       const Draws one = chain.sample({.count = 1});
       for (const Trace& trace : one.traces) note_trace(frequencies, trace.name, trace.values[0]);
-      frequencies.note({'T', static_cast<int>(one.trace("n_clusters")[0])});
       frequencies.note(partition_event(chain.snapshot().labels));
       frequencies.next_draw();
     }
@@ -161,6 +160,47 @@ TEST(Enumerated, PartialPasses) {
     for (const Model model : {Model::conjugate, Model::independent}) {
       expect_exact(process, model, schedule);
     }
+  }
+}
+
+// Long enough to show a weight that is out by a few per cent.
+TEST(Enumerated, LongRuns) {
+  for (const Mix& mix : {kBlocked, kSplitMerge, kCollapsed}) {
+    SCOPED_TRACE(mix.name);
+    expect_exact(kMainProcesses[0], Model::conjugate, mix, 15 * kSweeps);
+  }
+}
+
+// The prior is against a second cluster, and one row is for it by a factor of hundreds.
+TEST(Enumerated, JumpsThatChangeARowsDensityGreatly) {
+  const std::vector<double> rows{-0.3, 0.1, 0.2, 0.4, 5};
+  std::vector<double> evidence;
+  std::vector<double> likelihoods(rows.size());
+  for (int at = -400; at <= 400; ++at) {
+    const double mean = 0.05 * at;
+    std::ranges::transform(rows, likelihoods.begin(),
+                           [&](double x) { return likelihood({x, x}, mean, 1); });
+    add_point(evidence, 0.05 * likelihood({mean, mean}, 0, 2), likelihoods);
+  }
+  const Mix mix{.name = "", .blocked = 1, .jumps = 40};
+  for (const Process& process :
+       {tabled("Wary", {{1, 0.99}, {2, 0.01}}, 1), geometric("Free", 0.5, 1)}) {
+    SCOPED_TRACE(process.name);
+    auto family =
+        make_family(RealColumns({rows.data(), 5, 1}, {0}), KnownCovariancePrior{{1}, {0}, 0.25});
+    expect_exact(process, std::move(family), evidence, schedule_of(mix, 5), kSweeps);
+  }
+}
+
+// Letting such a cluster take part would bias the chain, but by too little for a run to show.
+TEST(Enumerated, NoBlockedSweepStartsWithATinyCluster) {
+  MixtureState state(restaurant("", 0.1).build(), family_of(Model::conjugate, kRows), Generator(1));
+  Workers workers;
+  state.assign(std::vector<Label>{0, 1, 2, 3, 4}, workers);
+  Atoms atoms;
+  for (int repeat = 0; repeat < 2000; ++repeat) {
+    if (!atoms.draw(state)) continue;
+    ASSERT_GT(std::ranges::min(atoms.weights), PartitionPrior::smallest_weight(5));
   }
 }
 

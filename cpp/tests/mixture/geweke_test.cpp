@@ -67,6 +67,20 @@ MixtureState simulate(const Case& model, const Trial& trial, Family& blank, Part
   return state;
 }
 
+// Rows that are far apart in the table would agree too often if tasks shared random numbers.
+void add_distant_agreement(const MixtureState& state, std::vector<double>& features) {
+  const std::vector<double> latents = state.family->latents();
+  const Index width = std::ssize(latents) / state.n_rows;
+  double labels = 0;
+  double fractions = 0;
+  for (Index row = 0, far = RowTasks::kAlignment; far < state.n_rows; ++row, ++far) {
+    labels += state.labels[row] == state.labels[far];
+    if (width == 0) continue;
+    fractions += std::remainder(latents[row * width], 1) * std::remainder(latents[far * width], 1);
+  }
+  features.insert(features.end(), {labels, fractions});
+}
+
 std::vector<double> features_of(const MixtureState& state) {
   const Family& family = *state.family;
   const Cluster& own = state[state.labels[0]];
@@ -83,6 +97,7 @@ std::vector<double> features_of(const MixtureState& state) {
   for (const double value : cases::stored_form(family, own.parameters)) {
     features.push_back(std::asinh(value));
   }
+  add_distant_agreement(state, features);
   return features;
 }
 

@@ -34,10 +34,10 @@ struct Binned {
 
   /// The chance that S = 1, when 1 and 2 are equally likely and γ = 2.
   [[nodiscard]] double chance_of_one() const {
-    constexpr double kStep = 0.04;
+    constexpr double kStep = 0.025;
     constexpr int kShares = 60;
     std::vector<double> means;
-    for (int at = -110; at <= 110; ++at) means.push_back(kStep * at);
+    for (int at = -176; at <= 176; ++at) means.push_back(kStep * at);
     const auto mass = [](double mean) {
       return kStep * bell(mean) / std::sqrt(2 * std::numbers::pi);
     };
@@ -52,7 +52,7 @@ struct Binned {
     double one = 0;
     double two = 0;
     for (const double heavy : means) {
-      if (std::abs(heavy) > 0.8) continue;
+      if (std::abs(heavy) > 0.7) continue;
       one += mass(heavy) * likelihood(heavy, heavy, 0);
       for (int at = 0; at < kShares; ++at) {
         // The lighter weight is u² / 2, which resolves small ones. Its density is 12 w (1 - w).
@@ -69,7 +69,7 @@ struct Binned {
 };
 
 void expect_integrated_posterior(const Mix& mix, Index n_sweeps) {
-  static const Binned data(1100, 1.05);
+  static const Binned data(2200, 1.037);
   static const double chance = data.chance_of_one();
   ASSERT_NEAR(chance, 0.5, 0.35);
   MixtureState state(tabled("", {{1, 0.5}, {2, 0.5}}, 2).build(), unit_normals(data.rows),
@@ -84,7 +84,7 @@ void expect_integrated_posterior(const Mix& mix, Index n_sweeps) {
   frequencies.expect_to_match({{{'S', 1}, chance}, {{'S', 2}, 1 - chance}});
 }
 
-TEST(ManyRows, JumpsMatchTheIntegratedPosterior) { expect_integrated_posterior(kJumps, 40'000); }
+TEST(ManyRows, JumpsMatchTheIntegratedPosterior) { expect_integrated_posterior(kJumps, 30'000); }
 
 TEST(ManyRows, SplitMergeMatchesTheIntegratedPosterior) {
   expect_integrated_posterior({.name = "", .blocked = 1, .split_merge = 8}, 20'000);
