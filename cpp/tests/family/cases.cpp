@@ -18,7 +18,7 @@ RealColumns columns_of(DataView data, double step = 0) {
 }
 
 template <class Prior>
-Case normal(const std::string& name, Index d, Prior prior) {
+Case normal(const std::string& name, Index d, const Prior& prior) {
   return {name + std::to_string(d), d,
           [prior](DataView data) { return make_family(columns_of(data), prior); },
           normal_log_density};

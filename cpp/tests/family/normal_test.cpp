@@ -51,7 +51,7 @@ void expect_accurate(const Table& table) {
   constexpr Index kRows = 600;
   constexpr Index kFirstCluster = 400;
   const Index d = table.d;
-  Random random(3);  // NOLINT(bugprone-random-generator-seed)
+  Random random(3);
   std::vector<double> rows(kRows * d);
   for (Index cell = 0; cell < kRows * d; ++cell) {
     const double z = std::normal_distribution()(random);

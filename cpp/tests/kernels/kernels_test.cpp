@@ -37,7 +37,7 @@ class Kernels : public testing::TestWithParam<const Table*> {
   const Table& table = *GetParam();
 
  private:
-  std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937_64 random_{1};
   std::normal_distribution<double> normal_;
 };
 

@@ -224,6 +224,13 @@ TEST(Enumerated, BlockedSweepFallsBackWhereAtomsAreTooMany) {
   }
 }
 
+TEST(Enumerated, FallingBackLeavesAloneWhatItWasChosenBy) {
+  const std::map<int, double> straddling{{2, 0.35}, {3, 0.35}, {300, 0.3}};
+  expect_exact(dynamic(tabled("Dynamic", straddling, 12)), Model::conjugate, kBlocked, 2 * kSweeps);
+  expect_exact(learned(tabled("Static", straddling, 1), 1, 4), Model::conjugate, kBlocked,
+               2 * kSweeps);
+}
+
 TEST(Enumerated, RoundedRows) {
   constexpr double kStep = 3;
   const std::vector<double> rows{-3, 0, 0, 3, 3, 6};

@@ -102,7 +102,7 @@ std::vector<double> features_of(const MixtureState& state) {
 }
 
 void expect_no_drift(const Case& model, const Trial& trial) {
-  cases::Random random(7);  // NOLINT(bugprone-random-generator-seed)
+  cases::Random random(7);
   Workers workers;
   const std::unique_ptr<Family> blank = model.blank();
   PartitionPrior prior(trial.is_dirichlet

@@ -28,12 +28,11 @@ struct Binned {
       counts[value] = static_cast<int>(std::lround(n * 0.2 / deviation * bell(value / deviation)));
       rows.insert(rows.end(), counts[value], value);
     }
-    std::shuffle(rows.begin(), rows.end(),
-                 std::mt19937(1));  // NOLINT(bugprone-random-generator-seed)
+    std::shuffle(rows.begin(), rows.end(), std::mt19937(1));
   }
 
-  /// The chance that S = 1, when 1 and 2 are equally likely and γ = 2.
-  [[nodiscard]] double chance_of_one() const {
+  /// Of S = 1 against S = 2, with γ = 2.
+  [[nodiscard]] double bayes_factor_of_one() const {
     constexpr double kStep = 0.025;
     constexpr int kShares = 60;
     std::vector<double> means;
@@ -64,16 +63,17 @@ struct Binned {
         }
       }
     }
-    return one / (one + two);
+    return one / two;
   }
 };
 
-void expect_integrated_posterior(const Mix& mix, Index n_sweeps) {
-  static const Binned data(2200, 1.037);
-  static const double chance = data.chance_of_one();
-  ASSERT_NEAR(chance, 0.5, 0.35);
-  MixtureState state(tabled("", {{1, 0.5}, {2, 0.5}}, 2).build(), unit_normals(data.rows),
-                     Generator(4));
+/// The prior is set so that S = 1 has this posterior `chance`.
+void expect_integrated_posterior(double deviation, double chance, const Mix& mix, Index n_sweeps) {
+  SCOPED_TRACE(testing::Message() << deviation << ", " << chance);
+  const Binned data(2200, deviation);
+  const double odds = chance / (1 - chance) / data.bayes_factor_of_one();
+  const Process process = tabled("", {{1, odds / (1 + odds)}, {2, 1 / (1 + odds)}}, 2);
+  MixtureState state(process.build(), unit_normals(data.rows), Generator(4));
   force_many_tasks(state);
   Frequencies frequencies(n_sweeps);
   run_sweeps(state, schedule_of(mix, std::ssize(data.rows)), n_sweeps,
@@ -84,15 +84,22 @@ void expect_integrated_posterior(const Mix& mix, Index n_sweeps) {
   frequencies.expect_to_match({{{'S', 1}, chance}, {{'S', 2}, 1 - chance}});
 }
 
-TEST(ManyRows, JumpsMatchTheIntegratedPosterior) { expect_integrated_posterior(kJumps, 30'000); }
+// Where the rows' evidence is strong, even a short prefix of them can refuse a jump.
+TEST(ManyRows, JumpsMatchTheIntegratedPosterior) {
+  expect_integrated_posterior(1.03, 0.5, kJumps, 30'000);
+  expect_integrated_posterior(1.1, 0.5, kJumps, 100'000);
+}
 
+// A merge's ratio decides only where one cluster is unlikely.
 TEST(ManyRows, SplitMergeMatchesTheIntegratedPosterior) {
-  expect_integrated_posterior({.name = "", .blocked = 1, .split_merge = 8}, 20'000);
+  const Mix mix{.name = "", .blocked = 1, .split_merge = 8};
+  expect_integrated_posterior(1.03, 0.5, mix, 12'000);
+  expect_integrated_posterior(1, 0.03, mix, 30'000);
 }
 
 TEST(ManyRows, SamplersAgreeOnTheNumberOfClusters) {
   constexpr Index kRows = 2000;
-  std::mt19937_64 random(2);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937_64 random(2);
   std::vector<double> rows(kRows);
   for (Index row = 0; row < kRows; ++row) {
     rows[row] = std::normal_distribution(row % 3 == 0 ? 6.0 : 0.0, 1.0)(random);

@@ -19,7 +19,7 @@ struct Setting {
   double step = 0;
 
   [[nodiscard]] Mixture build() const {
-    std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
+    std::mt19937_64 random(1);
     std::vector<double> rows(n_rows * n_columns);
     for (Index cell = 0; cell < std::ssize(rows); ++cell) {
       rows[cell] = std::normal_distribution(2.5 * (cell / n_columns % 3), 1.0)(random);
@@ -189,6 +189,16 @@ TEST_F(DamagedFields, WithImpossibleValues) {
     if (name == "labels" || name == "statistics" || name == "concentration") {
       EXPECT_TRUE(refuses_negative) << name;
     }
+  }
+}
+
+TEST_F(DamagedFields, WithValuesThatAreNotNumbers) {
+  for (const auto& [name, field] : sound) {
+    if (field.index() != 0) continue;
+    Fields fields = sound;
+    std::get<0>(fields[name]).back() = std::nan("");
+    SCOPED_TRACE(name);
+    EXPECT_TRUE(is_refused(fields));
   }
 }
 

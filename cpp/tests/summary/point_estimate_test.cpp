@@ -46,7 +46,7 @@ std::vector<Labels> noisy_draws(const Labels& centre, double noise, std::mt19937
 TEST(PointEstimate, IsTheBestOfAllPartitionsOrNearlySo) {
   constexpr int kCases = 120;
   const std::vector<Labels> all = checks::partitions(6);
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(1);
   int n_best = 0;
   for (int number = 0; number < kCases; ++number) {
     const auto draws = noisy_draws(all[random() % all.size()], 0.1 + 0.15 * (number % 4), random);
@@ -67,7 +67,7 @@ TEST(PointEstimate, NumbersClustersByFallingSize) {
 TEST(PointEstimate, FindsAPartitionThatNoDrawHolds) {
   Labels truth(300);
   for (std::size_t row = 0; row < truth.size(); ++row) truth[row] = (row >= 150) + (row >= 250);
-  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(2);
   EXPECT_EQ(estimate_from(noisy_draws(truth, 0.1, random)), truth);
 }
 
