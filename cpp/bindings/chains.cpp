@@ -12,8 +12,13 @@ struct CancelFlag {
 
 Limits limits_of(std::optional<Index> count, double work, double seconds, Index n_threads,
                  const CancelFlag* cancel) {
-  return {count.value_or(Limits::kUnlimited), work, seconds, n_threads,
-          cancel != nullptr ? &cancel->is_set : nullptr};
+  constexpr Index kLabelsPerCall = 2'000'000;  // They take four bytes each until `compact`.
+  return {.count = count.value_or(Limits::kUnlimited),
+          .work = work,
+          .seconds = seconds,
+          .labels = kLabelsPerCall,
+          .n_threads = n_threads,
+          .cancel = cancel != nullptr ? &cancel->is_set : nullptr};
 }
 
 template <class Narrow>

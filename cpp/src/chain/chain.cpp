@@ -107,6 +107,8 @@ Draws Chain::sample(const Limits& limits, Index thin) {
     sweeps_since_draw_ = 0;
     record(draws, observed);
     ++done;
+    const auto& kept = draws.snapshots;
+    if (!kept.empty() && std::ssize(kept) * std::ssize(kept.back().labels) > limits.labels) break;
   }
   return draws;
 }

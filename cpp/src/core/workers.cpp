@@ -67,7 +67,7 @@ void Workers::serve(Scratch& scratch) {
 }
 
 RowTasks::RowTasks(Index n_rows, double row_cost, Index most_tasks) : n_rows_(n_rows) {
-  constexpr double kLeastTaskCost = 20'000;
+  constexpr double kLeastTaskCost = 8'000;
   const double wanted = std::clamp<double>(n_rows * row_cost / kLeastTaskCost, 1, most_tasks);
   const auto n_tasks = static_cast<Index>(std::bit_floor(static_cast<std::size_t>(wanted)));
   length_ = padded(std::max<Index>((n_rows + n_tasks - 1) / n_tasks, 1), kAlignment);

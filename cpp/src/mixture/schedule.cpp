@@ -37,7 +37,7 @@ std::array<double, Schedule::kMoves> Schedule::shares(double gibbs_cost, double 
   }
   const double best = std::max(std::ranges::max(yields), 1e-12);
   const double activity = best / (best + kSomeActivity);
-  const double insurance = kInsurance * (0.15 + 0.85 / (1 + gibbs_cost / kDearSweep));
+  const double insurance = kInsurance * (0.05 + 0.95 / (1 + gibbs_cost / kDearSweep));
   for (double& yield : yields) {
     const double earned = kLeastShare + kMostShare * (yield / best) * (yield / best);
     yield = std::lerp(insurance, earned, activity);

@@ -1,6 +1,6 @@
 """Which of the training data's columns a model uses, and how."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,15 @@ class Schema:
         scales = core.measure_columns(values)
         relations = find_relations(values, scales, precision) if set_aside else []
         return cls(names, relations, np.delete(scales, [r.column for r in relations], axis=0))
+
+    def describe(self) -> dict[str, Any]:
+        """As JSON values and NumPy arrays, for `restore`."""
+        return asdict(self)
+
+    @classmethod
+    def restore(cls, description: dict[str, Any]) -> "Schema":
+        relations = [Relation(**fields) for fields in description["relations"]]
+        return cls(**description | {"relations": relations})
 
     @property
     def used(self) -> np.ndarray:

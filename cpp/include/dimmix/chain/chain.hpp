@@ -20,6 +20,8 @@ struct Limits {
   double work = kInfinity;
   /// The same by the clock.
   double seconds = kInfinity;
+  /// The same by the labels in the snapshots that the call is to return.
+  Index labels = kUnlimited;
   Index n_threads = 1;
   /// Another thread may set this to end the call after the present sweep.
   const std::atomic<bool>* cancel = nullptr;

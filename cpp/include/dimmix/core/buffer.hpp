@@ -27,7 +27,9 @@ struct CacheLineAllocator {
   Item* allocate(std::size_t count) {
     return static_cast<Item*>(::operator new(count * sizeof(Item), kAlignment));
   }
-  void deallocate(Item* items, std::size_t /*count*/) { ::operator delete(items, kAlignment); }
+  void deallocate(Item* items, std::size_t /*count*/) {
+    ::operator delete(static_cast<void*>(items), kAlignment);
+  }
   bool operator==(const CacheLineAllocator&) const = default;
 };
 
