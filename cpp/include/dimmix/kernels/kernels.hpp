@@ -51,6 +51,31 @@ struct Change {
   bool too_high;
 };
 
+/// What collapsed Gibbs sampling of one document's tokens reads and writes. A token takes topic k
+/// with weight `(in_document[k] + masses[k]) * (counts[word][k] + smoothing) / (totals[k] +
+/// all_smoothing)`, all counted without the token, or a new topic with weight `new_weight`.
+struct TokenDraw {
+  const std::int32_t* words;
+  std::int32_t* labels;
+  const float* uniforms;
+  Size n_tokens;
+  std::int32_t* counts;  // a row of `stride` for each word
+  Size stride;
+  std::int32_t* totals;
+  std::int32_t* reaching;  // [c] is the number of cells of `counts` that exceed c
+  std::int32_t* in_document;
+  const float* masses;
+  /// The topics on offer, padded with any topic, and each one's place among them. Null offers all
+  /// topics below `n_offered`.
+  const std::int32_t* offered;
+  const std::int32_t* places;
+  Size n_offered;
+  float smoothing;
+  float all_smoothing;
+  float new_weight;
+  float* scratch;  // for twice `n_offered`, padded
+};
+
 struct Table {
   const char* name;
 
@@ -90,6 +115,10 @@ struct Table {
 
   /// `logs[row] += log(factors[row])`.
   void (*add_logs)(const float* factors, Size count, float* logs);
+
+  /// Draws the tokens' topics in turn. Stops at a token that takes a new topic, which it leaves as
+  /// it was, and returns its position, or else `n_tokens`.
+  Size (*draw_tokens)(const TokenDraw&);
 };
 
 /// The tables that this processor can run, from the portable one to the fastest, then null.

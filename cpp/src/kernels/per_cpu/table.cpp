@@ -2,6 +2,7 @@
 #include "distances.hpp"
 #include "mixing.hpp"
 #include "moments.hpp"
+#include "tokens.hpp"
 
 #define DIMMIX_QUOTE(name) #name
 #define DIMMIX_NAME_OF(name) DIMMIX_QUOTE(name)
@@ -21,6 +22,7 @@ constinit const Table DIMMIX_KERNELS{
     .log_sum = log_sum,
     .density_change = density_change,
     .add_logs = add_logs,
+    .draw_tokens = draw_tokens,
 };
 
 }  // namespace dimmix::kernels

@@ -1,0 +1,111 @@
+// Collapsed Gibbs sampling of the topics of one document's tokens.
+#pragma once
+
+#include "vector.hpp"
+
+namespace dimmix::kernels {
+namespace {
+
+template <Size Bytes>
+DIMMIX_INLINE float sum_of_lanes(typename VectorOf<float, Bytes>::Type lanes) {
+  if constexpr (Bytes == 16) {
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+  } else {
+    typename VectorOf<float, Bytes / 2>::Type halves[2];
+    __builtin_memcpy(halves, &lanes, Bytes);
+    return sum_of_lanes<Bytes / 2>(halves[0] + halves[1]);
+  }
+}
+
+template <bool Listed>
+DIMMIX_INLINE Floats counts_on_offer(const TokenDraw& draw, const std::int32_t* row, Size first) {
+  Ints counts;
+  if constexpr (Listed) {
+#pragma GCC unroll 16
+    for (Size lane = 0; lane < kLanes<float>; ++lane)
+      counts[lane] = row[draw.offered[first + lane]];
+  } else {
+    counts = load(row + first);
+  }
+  return __builtin_convertvector(counts, Floats);
+}
+
+/// The place at which the running sum passes `level`, given each lane's running sums.
+DIMMIX_INLINE Size place_at(float level, const float* running, Size width) {
+  constexpr Size kWide = kLanes<float>;
+  float below[kWide];
+  Size lane = -1;
+  float sum = 0;
+#pragma GCC unroll 16
+  for (Size at = 0; at < kWide; ++at) {
+    below[at] = sum;
+    lane += sum <= level;
+    sum += running[width - kWide + at];
+  }
+  level -= below[lane];
+  Size place = lane;
+  for (Size at = lane; at < width - kWide; at += kWide) place += running[at] <= level ? kWide : 0;
+  return place;
+}
+
+// Most tokens keep their topic. That case needs only the weights' sum and writes nothing, so the
+// processor can overlap it with the next token.
+template <bool Listed>
+DIMMIX_INLINE Size draw_tokens_among(const TokenDraw draw) {
+  constexpr Size kWide = kLanes<float>;
+  constexpr Size kAhead = 3;
+  const Size width = (draw.n_offered + kWide - 1) / kWide * kWide;
+  float* factors = draw.scratch;
+  float* running = draw.scratch + width;
+  const auto factor = [&](Size topic, std::int32_t less) {
+    return (static_cast<float>(draw.in_document[topic] - less) + draw.masses[topic]) /
+           (static_cast<float>(draw.totals[topic] - less) + draw.all_smoothing);
+  };
+  for (Size at = 0; at < draw.n_offered; ++at)
+    factors[at] = factor(Listed ? draw.offered[at] : at, 0);
+  for (Size at = draw.n_offered; at < width; ++at) factors[at] = 0;
+
+  for (Size token = 0; token < draw.n_tokens; ++token) {
+    std::int32_t* row = draw.counts + draw.words[token] * draw.stride;
+    const std::int32_t* ahead =
+        draw.counts +
+        draw.words[token + kAhead < draw.n_tokens ? token + kAhead : token] * draw.stride;
+    const std::int32_t old = draw.labels[token];
+    const std::int32_t old_place = Listed ? draw.places[old] : old;
+    Floats sums = {};
+    Ints places = lane_numbers();
+    for (Size at = 0; at < width; at += kWide, places += std::int32_t{kWide}) {
+      if constexpr (!Listed) __builtin_prefetch(ahead + at);
+      const Floats others = places == old_place ? Floats{} : load(factors + at);
+      sums += (counts_on_offer<Listed>(draw, row, at) + draw.smoothing) * others;
+      store(sums, running + at);
+    }
+    const float without = factor(old, 1);
+    const float settled =
+        draw.new_weight + without * (static_cast<float>(row[old] - 1) + draw.smoothing);
+    const float level = draw.uniforms[token] * (settled + sum_of_lanes<kVectorBytes>(sums));
+    if (level < draw.new_weight) return token;
+    if (level <= settled) continue;
+
+    const Size place = place_at(level - settled, running, width);
+    if (place == old_place || factors[place] == 0) continue;  // Only by rounding.
+    const auto topic = static_cast<std::int32_t>(Listed ? draw.offered[place] : place);
+    factors[old_place] = without;
+    factors[place] = factor(topic, -1);
+    draw.labels[token] = topic;
+    --draw.reaching[--row[old]];
+    ++draw.reaching[row[topic]++];
+    --draw.totals[old];
+    ++draw.totals[topic];
+    --draw.in_document[old];
+    ++draw.in_document[topic];
+  }
+  return draw.n_tokens;
+}
+
+Size draw_tokens(const TokenDraw& draw) {
+  return draw.offered != nullptr ? draw_tokens_among<true>(draw) : draw_tokens_among<false>(draw);
+}
+
+}  // namespace
+}  // namespace dimmix::kernels
