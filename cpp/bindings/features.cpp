@@ -1,7 +1,8 @@
 #include <pybind11/stl.h>
 
 #include "bindings.hpp"
-#include "dimmix/process/feature_law.hpp"
+#include "dimmix/features/feature_model.hpp"
+#include "dimmix/summary/fitted_features.hpp"
 
 namespace dimmix::bindings {
 namespace {
@@ -45,11 +46,64 @@ void bind_law(py::module_& module) {
       .def("draw_columns", &draw_columns);
 }
 
+DataView view_of(const Array<double>& values) {
+  require(values.ndim() == 2, "the data must be rows by columns");
+  return {values.data(), values.shape(0), values.shape(1)};
+}
+
+FeaturePrior make_prior(const FeatureLaw& law, std::optional<std::pair<double, double>> alpha) {
+  if (!alpha) return {law};
+  return {law, FeaturePrior::Gamma{alpha->first, alpha->second}};
+}
+
+FeatureModel make_model(const FeaturePrior& prior, const Array<double>& values,
+                        const LinearGaussianOptions& family, const FeatureOptions& options) {
+  const DataView data = view_of(values);
+  return without_gil([&] { return FeatureModel(prior, LinearGaussian(data, family), options); });
+}
+
+void bind_model(py::module_& module) {
+  using Kind = FeatureOptions::Sampler;
+  py::enum_<Kind>(module, "Sampler")
+      .value("auto", Kind::automatic)
+      .value("collapsed", Kind::collapsed)
+      .value("blocked", Kind::blocked);
+  py::class_<FeatureOptions>(module, "FeatureOptions")
+      .def(py::init<Kind, bool, bool>(), py::arg("sampler"), py::arg("jumps"),
+           py::arg("search") = true);
+  py::class_<LinearGaussianOptions>(module, "LinearGaussianOptions")
+      .def(py::init<std::optional<double>, std::optional<double>, bool>());
+  py::class_<FeaturePrior>(module, "FeaturePrior")
+      .def(py::init(&make_prior))
+      .def_static("default_mffm", &FeaturePrior::default_mffm)
+      .def_static("default_ibp", &FeaturePrior::default_ibp)
+      .def_readonly("law", &FeaturePrior::law);
+  py::class_<FeatureModel>(module, "FeatureModel")
+      .def(py::init(&make_model))
+      .def("chain", [](const FeatureModel& model, std::uint64_t seed, Index number) {
+        return std::unique_ptr<Chain>(std::make_unique<FeatureChain>(model, seed, number));
+      });
+}
+
+py::tuple infer(const Array<double>& values, const py::object& intercept,
+                const py::object& loadings, const py::object& shares, double noise_scale,
+                Index n_threads) {
+  const FittedFeatures fitted{to_vector<double>(intercept), to_vector<double>(loadings),
+                              to_vector<double>(shares), noise_scale};
+  const DataView rows = view_of(values);
+  auto [probabilities, log_densities] = without_gil([&] { return fitted.infer(rows, n_threads); });
+  return py::make_tuple(
+      to_array(std::move(probabilities), {rows.n_rows, std::ssize(fitted.shares)}),
+      to_array(std::move(log_densities)));
+}
+
 }  // namespace
 
 void bind_features(py::module_& module) {
   py::module_ features = module.def_submodule("features", "MFFM and IBP.");
   bind_law(features);
+  bind_model(features);
+  features.def("infer", &infer);
 }
 
 }  // namespace dimmix::bindings

@@ -1,0 +1,231 @@
+#include "features/guesses.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "dimmix/features/moves.hpp"
+#include "features/row_fit.hpp"
+#include "features/two_groups.hpp"
+
+namespace dimmix::features {
+namespace {
+
+Matrix residuals_of(State& state) {
+  Matrix residuals;
+  Matrix has;
+  state.read(0, state.n_rows, residuals);
+  state.design.unpack(0, state.n_rows, has);
+  add_product(residuals, -1, has, state.regress(state.design).mean());
+  state.work += state.n_rows * blocked_row_work(state) / 2;
+  return residuals;
+}
+
+// The rows that lie furthest along one row, which is likelier to be chosen if it is far out.
+std::vector<double> rows_like_one(const Matrix& points, Generator& rng) {
+  const Index n = points.n_rows();
+  std::vector<double> values(n);
+  for (Index row = 0; row < n; ++row) values[row] = std::pow(dot(points[row], points[row]), 2);
+  const ConstValues seed = points[std::ranges::max(values) > 0 ? categorical(rng, values) : 0];
+  for (Index row = 0; row < n; ++row) values[row] = dot(points[row], seed);
+  // Every share from one row to a half has a chance, and the large ones most.
+  const double count = n / 2.0 * std::pow(n / 2.0, -std::pow(uniform(rng), 2));
+  std::vector<double> sorted = values;
+  const auto cut = sorted.end() - std::max<Index>(std::lround(count), 1);
+  std::ranges::nth_element(sorted, cut);
+  for (double& value : values) value = value >= *cut ? 1 : 0;
+  return values;
+}
+
+Column draw_column(ConstValues chances, Generator& rng) {
+  Column column = Column::none(std::ssize(chances));
+  for (std::size_t row = 0; row < chances.size(); ++row) {
+    if (uniform(rng) < chances[row]) column.flip(row);
+  }
+  return column;
+}
+
+// The rows within the span of the loadings, with mean 0 and the identity for covariance.
+Matrix whitened_rows(State& state) {
+  const Index n = state.n_rows;
+  const Index t = state.n_features();
+  Matrix loadings = state.regress(state.design).mean();
+  loadings.erase_row(0);
+  Matrix cells;
+  state.read(0, n, cells);
+  Matrix points(n, t);
+  add_product(points, 1, cells, loadings.transposed());
+  centre(points);
+  Matrix covariance(t, t);
+  add_cross_product(covariance, 1.0 / n, points, points);
+  for (Index k = 0; k < t; ++k) covariance(k, k) = covariance(k, k) * (1 + 1e-8) + 1e-30;
+  Matrix by_feature = points.transposed();
+  Cholesky(covariance).solve_lower(by_feature);
+  state.work += n * blocked_row_work(state);
+  return by_feature.transposed();
+}
+
+// Takes from `direction` its part in the span of an orthonormal basis. Returns the length left.
+double reject(const std::vector<std::vector<double>>& basis, Values direction) {
+  for (const auto& axis : basis) add_scaled(direction, -dot(axis, direction), axis);
+  return std::sqrt(dot(direction, direction));
+}
+
+// With no intercept, a feature's rows are those on the side away from the origin.
+void face_away_from_origin(State& state, Workers& workers) {
+  const Column all = Column::all(state.n_rows);
+  Design centred = state.design;
+  centred.replace(0, all, state.sum_of(all, workers));
+  const Matrix loadings = state.regress(centred).mean();
+  // Turning a feature adds its loadings to the intercept, which should then vanish.
+  Matrix features = loadings;
+  features.erase_row(0);
+  const Dictionary dictionary(features);
+  Matrix products = dictionary.products;
+  for (Index k = 0; k < features.n_rows(); ++k) products(k, k) += 1e-6;
+  Matrix pulls(features.n_rows(), 1);
+  for (Index k = 0; k < features.n_rows(); ++k) pulls(k, 0) = -dot(features[k], loadings[0]);
+  const Matrix inverse = Cholesky(products).inverse();
+  for (Index k = 0; k < features.n_rows(); ++k) {
+    const Column turned = state.design.columns[k + 1] ^ all;
+    if (dot(inverse[k], pulls.cells()) < 0.5 || turned.size() == 0) continue;
+    state.design.replace(k + 1, turned, state.sum_of(turned, workers));
+  }
+}
+
+}  // namespace
+
+bool add_features(State& state, Workers& workers) {
+  const Index before = state.n_features();
+  Matrix residuals = residuals_of(state);
+  const bool has_intercept = state.family->options().intercept;
+  if (!has_intercept) centre(residuals);
+  const auto log_posterior = [&](const Design& design) {
+    return state.log_prior(design) + state.regress(design).log_evidence();
+  };
+  for (Index tries = 0; tries < 1 + before / 4 && state.has_room(); ++tries) {
+    const TwoGroups groups = TwoGroups::in_noise(residuals, rows_like_one(residuals, state.rng),
+                                                 state.variances.feature, state.work);
+    Column column = draw_column(groups.chances, state.rng);
+    std::vector<Column> candidates{column};
+    if (!has_intercept) {
+      candidates.push_back(column ^ Column::all(state.n_rows));
+      candidates.push_back(Column::all(state.n_rows));
+    }
+    // The other features have yet to adapt, so a modest loss is worth a trial.
+    double best = log_posterior(state.design) - (tries == 0 ? state.n_columns() : 0);
+    std::optional<Design> chosen;
+    for (const Column& candidate : candidates) {
+      if (candidate.size() == 0) continue;
+      Design larger = state.design;
+      larger.append(candidate, state.sum_of(candidate, workers));
+      const double value = log_posterior(larger) + groups.entropy();
+      if (value <= best) continue;
+      best = value;
+      chosen = std::move(larger);
+    }
+    if (!chosen) continue;
+    state.design = std::move(*chosen);
+    for (Index row = 0; row < state.n_rows; ++row) {
+      add_scaled(residuals[row], groups.share - groups.chances[row], groups.gap);
+    }
+  }
+  return state.n_features() > before;
+}
+
+bool unmix_features(State& state, Workers& workers) {
+  const Index t = state.n_features();
+  if (t < 2 || t > 2 * state.n_columns() || 3 * t > state.n_rows) return false;
+  const Matrix points = whitened_rows(state);
+  std::vector<TwoGroups> found;
+  for (Index k = 1; k <= t; ++k) {
+    std::vector<double> start(state.n_rows);
+    state.design.columns[k].for_each(0, state.n_rows, [&](Index row) { start[row] = 1; });
+    found.push_back(TwoGroups::in_whitened(points, start, state.work));
+    found.push_back(TwoGroups::in_whitened(points, rows_like_one(points, state.rng), state.work));
+  }
+  std::ranges::stable_sort(found, std::greater{}, &TwoGroups::gain);
+
+  while (state.n_features() > 0) state.design.erase(state.n_features());
+  std::vector<std::vector<double>> basis;
+  for (TwoGroups& groups : found) {
+    const double length = std::sqrt(dot(groups.gap, groups.gap));
+    const double left = reject(basis, groups.gap);
+    if (!(left > 0.6 * length) || !state.has_room()) continue;
+    const Column column = draw_column(groups.chances, state.rng);
+    if (column.size() == 0) continue;
+    for (double& entry : groups.gap) entry /= left;
+    basis.push_back(groups.gap);
+    state.append(column, workers);
+  }
+  if (!state.family->options().intercept && state.n_features() > 0) {
+    face_away_from_origin(state, workers);
+  }
+  return true;
+}
+
+bool drop_feature(State& state, Index rank, Workers& workers) {
+  const Index t = state.n_features();
+  if (rank >= t) return false;
+  Matrix loadings = state.loadings;
+  loadings.erase_row(0);
+  Matrix products = Dictionary(loadings).products;
+  for (Index k = 0; k < t; ++k) products(k, k) += 1e-3 * state.variances.noise;
+  const Matrix inverse = Cholesky(products).inverse();
+  // What is lost grows with the feature's rows, and with its distance from the others' span.
+  const auto loss = [&](Index k) {
+    const auto size = static_cast<double>(state.design.size(k));
+    return size * (state.n_rows - size) / inverse(k - 1, k - 1);
+  };
+  std::vector<Index> order(t);
+  std::iota(order.begin(), order.end(), 1);
+  std::ranges::stable_sort(order, {}, loss);
+  const Index k = order[rank];
+  // The intercept stands for the side that most rows are on.
+  if (2 * state.design.size(k) > state.n_rows) add_scaled(state.loadings[0], 1, state.loadings[k]);
+  state.design.erase(k);
+  state.loadings.erase_row(k);
+  blocked_rows(state, workers);
+  return true;
+}
+
+void decode_rows(State& state, Index first) {
+  constexpr Index kBlockRows = 256;
+  const Index t = state.n_features();
+  if (t == 0) return;
+  Matrix loadings = state.loadings;
+  loadings.erase_row(0);
+  std::vector<double> shares(t);
+  std::vector<double> middle(state.n_columns());
+  if (state.family->options().intercept) add_scaled(middle, 1, state.loadings[0]);
+  Matrix precision = Dictionary(loadings).products;
+  for (Index k = 0; k < t; ++k) {
+    shares[k] = (state.design.size(k + 1) + 0.5) / (first + 1);
+    add_scaled(middle, shares[k], loadings[k]);
+    precision(k, k) += state.variances.noise / (shares[k] * (1 - shares[k]));
+  }
+  Matrix decoder(state.n_columns(), t);
+  add_cross_product(decoder, 1, loadings, Cholesky(precision).inverse());
+
+  Matrix cells;
+  Matrix estimates;
+  for (Index from = first; from < state.n_rows; from += kBlockRows) {
+    const Index count = std::min(kBlockRows, state.n_rows - from);
+    state.read(from, count, cells);
+    for (Index row = 0; row < count; ++row) {
+      add_scaled(cells[row], -1, middle);
+      for (const Label gap : state.family->gaps(from + row)) cells(row, gap) = 0;
+    }
+    estimates.reset(count, t);
+    add_product(estimates, 1, cells, decoder);
+    for (Index row = 0; row < count; ++row) {
+      for (Index k = 0; k < t; ++k) {
+        if (shares[k] + estimates(row, k) > 0.5) state.design.columns[k + 1].flip(from + row);
+      }
+    }
+  }
+  state.design.count_overlaps();
+  state.work += (state.n_rows - first) * blocked_row_work(state) / 2;
+}
+
+}  // namespace dimmix::features

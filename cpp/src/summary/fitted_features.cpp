@@ -1,0 +1,173 @@
+#include "dimmix/summary/fitted_features.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "dimmix/core/error.hpp"
+#include "dimmix/core/special.hpp"
+#include "dimmix/core/workers.hpp"
+#include "dimmix/family/linear_gaussian.hpp"
+#include "features/row_fit.hpp"
+
+namespace dimmix {
+namespace {
+
+using features::add_scaled;
+using features::Dictionary;
+using features::Matrix;
+
+// The posterior of one row's features, in units of the noise.
+class RowPosterior {
+ public:
+  RowPosterior(const FittedFeatures& model, const Dictionary& dictionary)
+      : model_(model), dictionary_(dictionary), fit_(dictionary), t_(dictionary.width()) {
+    for (const double share : model.shares) {
+      log_odds_.push_back(std::log(share) - std::log1p(-share));
+      log_none_ += std::log1p(-share);
+    }
+  }
+
+  // Returns the row's log density.
+  double infer(ConstValues row, Values probabilities) {
+    gaps_.clear();
+    first_pulls_.assign(t_, 0);
+    double log_density = 0;
+    const double log_scale = 0.5 * kLogTwoPi + std::log(model_.noise_scale);
+    for (Label column = 0; column < std::ssize(row); ++column) {
+      const double residual = (row[column] - model_.intercept[column]) / model_.noise_scale;
+      if (std::isnan(residual)) {
+        gaps_.push_back(column);
+        continue;
+      }
+      // So far out, the density is 0 to any precision; the clamp only keeps it from being NaN.
+      const double held = std::clamp(residual, -1e100, 1e100);
+      add_scaled(first_pulls_, held, dictionary_.by_column[column]);
+      log_density -= log_scale + 0.5 * held * held;
+    }
+    const bool is_small = t_ <= FittedFeatures::kMostEnumerated;
+    return log_density + (is_small ? enumerate(probabilities) : anneal(probabilities));
+  }
+
+ private:
+  void clear_features() {
+    has_.assign(t_, 0);
+    pulls_ = first_pulls_;
+    fit_.take(has_, pulls_, gaps_);
+  }
+
+  // Both return the log of the row's density over its density with no features.
+
+  double enumerate(Values probabilities) {
+    clear_features();
+    // In Gray's order, each pattern is one flip from the last.
+    log_weights_.assign(std::size_t{1} << t_, log_none_);
+    for (std::size_t at = 1; at < log_weights_.size(); ++at) {
+      const int k = std::countr_zero(at);
+      log_weights_[at] = log_weights_[at - 1] + fit_.gain(k) + fit_.direction(k) * log_odds_[k];
+      fit_.flip(k);
+    }
+    const double top = std::ranges::max(log_weights_);
+    double total = 0;
+    for (std::size_t at = 0; at < log_weights_.size(); ++at) {
+      if (log_weights_[at] < top - 45) continue;
+      const double weight = std::exp(log_weights_[at] - top);
+      total += weight;
+      for (std::size_t on = at ^ (at >> 1U); on != 0; on &= on - 1) {
+        probabilities[std::countr_zero(on)] += weight;
+      }
+    }
+    for (double& probability : probabilities) probability /= total;
+    return top + std::log(total);
+  }
+
+  double anneal(Values probabilities) {
+    constexpr int kRuns = 8;
+    Generator rng;
+    log_weights_.clear();
+    Matrix means(kRuns, t_);
+    for (int run = 0; run < kRuns; ++run) log_weights_.push_back(anneal_once(means[run], rng));
+    const double top = std::ranges::max(log_weights_);
+    double total = 0;
+    for (int run = 0; run < kRuns; ++run) {
+      const double weight = std::exp(log_weights_[run] - top);
+      total += weight;
+      add_scaled(probabilities, weight, means[run]);
+    }
+    for (double& probability : probabilities) probability = std::min(probability / total, 1.0);
+    return top + std::log(total / kRuns);
+  }
+
+  // Goes from the prior to the posterior, then averages there. Returns the log weight.
+  double anneal_once(Values mean, Generator& rng) {
+    constexpr int kSteps = 96;
+    constexpr int kAveraged = 16;
+    clear_features();
+    double log_likelihood = 0;
+    const auto sweep = [&](double heat, double share_of_mean) {
+      for (Index k = 0; k < t_; ++k) {
+        const double log_odds = heat * fit_.gain(k) + fit_.direction(k) * log_odds_[k];
+        if (share_of_mean > 0) {
+          mean[k] += share_of_mean * features::logistic(fit_.direction(k) * log_odds);
+        }
+        if (!features::happens(rng, log_odds)) continue;
+        log_likelihood += fit_.gain(k);
+        fit_.flip(k);
+      }
+    };
+    // The steps are even until the strongest feature begins to tell, and geometric from there.
+    const double reach = std::log1p(1 + std::ranges::max(dictionary_.norms));
+    double log_weight = 0;
+    double heat = 0;
+    for (int step = 1; step <= kSteps; ++step) {
+      sweep(heat, 0);
+      const double next = std::expm1(reach * step / kSteps) / std::expm1(reach);
+      log_weight += (next - heat) * log_likelihood;
+      heat = next;
+    }
+    for (int step = 0; step < kAveraged; ++step) sweep(1, 1.0 / kAveraged);
+    return log_weight;
+  }
+
+  const FittedFeatures& model_;
+  const Dictionary& dictionary_;
+  features::RowFit fit_;
+  Index t_;
+  std::vector<double> log_odds_;
+  double log_none_ = 0;
+  std::vector<Label> gaps_;
+  std::vector<double> first_pulls_;
+  std::vector<double> pulls_;
+  std::vector<double> has_;
+  std::vector<double> log_weights_;
+};
+
+}  // namespace
+
+FittedFeatures::Inference FittedFeatures::infer(DataView rows, Index n_threads) const {
+  const Index t = std::ssize(shares);
+  const Index d = std::ssize(intercept);
+  require(rows.n_columns == d, "the rows have ", rows.n_columns, " columns, and the model ", d);
+  require(std::ssize(loadings) == t * d, "there must be a loading for each feature and column");
+  require(std::ranges::all_of(shares, [](double share) { return share > 0 && share < 1; }),
+          "each feature's share must be above 0 and below 1");
+  require_positive(noise_scale, "noise_scale");
+  check_cells(rows);
+
+  Matrix scaled(t, d);
+  add_scaled(scaled.cells(), 1 / noise_scale, loadings);
+  const Dictionary dictionary(scaled);
+  Inference inference{std::vector<double>(rows.n_rows * t), std::vector<double>(rows.n_rows)};
+  const RowTasks tasks(rows.n_rows, 10.0 * (d + (Index{1} << std::min(t, kMostEnumerated))));
+  Workers(n_threads).run(tasks.size(), [&](Index task, Scratch& /*scratch*/) {
+    RowPosterior posterior(*this, dictionary);
+    for (Index row = tasks.first(task); row < tasks.last(task); ++row) {
+      inference.log_densities[row] =
+          posterior.infer(ConstValues(rows.values + row * d, d),
+                          Values(inference.probabilities).subspan(row * t, t));
+    }
+  });
+  return inference;
+}
+
+}  // namespace dimmix

@@ -1,0 +1,146 @@
+"""The mixture of finite feature models, and its twin the Indian buffet process."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from dimmix import priors
+from dimmix._core.features import FeatureLaw, FeaturePrior
+from dimmix.estimators.features import FeatureEstimator, Process
+from dimmix.families.linear_gaussian import LinearGaussian
+from dimmix.processes._arguments import number
+from dimmix.processes._features import FiniteFeatures
+
+_SHARED_DOCUMENTATION = """\
+    n_chains, n_jobs, n_warmup, n_draws, thin, max_time, random_state, progress
+        As for `MFM`.
+    sampler : "auto", "collapsed" or "blocked"
+        All target the same posterior.
+    split_merge : bool
+        False leaves plain Gibbs sweeps after the search, for comparison.
+
+    Attributes
+    ----------
+    n_features_ : int
+        The number of features that last from draw to draw. ``posterior_.pmf("n_features")`` says
+        how sure the count is.
+    components_ : (n_features_, n_columns)
+        What each feature adds to a row, in the data's units, by falling share of the rows.
+        With an intercept, a feature and its complement fit alike. This is the side that fewer rows
+        are on or, if each has over a third of them, the side whose loadings sum above 0.
+    intercept_ : (n_columns,)
+        A row with no features.
+    assignments_ : (n_rows, n_features_)
+        1 where a row more likely than not has a feature, and otherwise 0.
+    weights_ : (n_features_,)
+        The probability that a new row has each feature.
+    noise_scale_, feature_scale_ : float
+        As given, or their posterior means.
+    family_ : the family that was used
+    posterior_ : FeaturePosterior
+    converged_ : bool
+"""
+
+
+class MFFM(FeatureEstimator):
+    __doc__ = f"""Miller's mixture of finite feature models.
+
+    ``S ~ prior``; each of the S features has a probability ``~ Beta(a, b)``, with which each row
+    has it; and a row is the sum of its features' loadings, plus noise.
+
+    Parameters
+    ----------
+    family : LinearGaussian or None
+        None learns both scales, with an intercept.
+    prior : a frozen scipy.stats distribution on 0, 1, 2, ..., default ``geom(0.1, loc=-1)``
+    a, b : float
+{_SHARED_DOCUMENTATION}"""
+
+    prior: Any
+    a: float
+    b: float
+
+    def __init__(
+        self,
+        *,
+        family: LinearGaussian | None = None,
+        prior: Any = None,
+        a: float = 1.0,
+        b: float = 1.0,
+        n_chains: int = 4,
+        n_jobs: int | None = -1,
+        n_warmup: int | None = None,
+        n_draws: int | None = None,
+        thin: int = 1,
+        max_time: float | None = None,
+        sampler: str = "auto",
+        split_merge: bool = True,
+        random_state: Any = None,
+        progress: bool | str = "auto",
+    ) -> None:
+        self._keep(locals())
+
+    def _process(self) -> Process:
+        a, b = number(self.a, "a"), number(self.b, "b")
+        text = "geom(0.1, loc=-1)" if self.prior is None else priors.count_prior_text(self.prior)
+        return Process(
+            FeaturePrior(_finite_law(self.prior, a, b), None),
+            f"MFFM with prior {text}, a {a:g} and b {b:g}",
+            a,
+            b,
+            partial(_components_pmf, self.prior, a, b),
+        )
+
+
+class IBP(FeatureEstimator):
+    __doc__ = f"""A latent feature model under the Indian buffet process.
+
+    However many rows there are, it expects a few features that only one or two of them use, beside
+    the real ones. `MFFM` is the model for counting.
+
+    Parameters
+    ----------
+    family : LinearGaussian or None
+        None learns both scales, with an intercept.
+    alpha : float, or a frozen ``scipy.stats.gamma`` to learn it, default ``gamma(1)``
+{_SHARED_DOCUMENTATION}"""
+
+    alpha: Any
+
+    def __init__(
+        self,
+        *,
+        family: LinearGaussian | None = None,
+        alpha: Any = None,
+        n_chains: int = 4,
+        n_jobs: int | None = -1,
+        n_warmup: int | None = None,
+        n_draws: int | None = None,
+        thin: int = 1,
+        max_time: float | None = None,
+        sampler: str = "auto",
+        split_merge: bool = True,
+        random_state: Any = None,
+        progress: bool | str = "auto",
+    ) -> None:
+        self._keep(locals())
+
+    def _process(self) -> Process:
+        if self.alpha is None:
+            return Process(FeaturePrior.default_ibp(), "IBP with alpha ~ gamma(1)")
+        alpha = priors.concentration(self.alpha, name="alpha")
+        return Process(
+            FeaturePrior(FeatureLaw.buffet(alpha.value), alpha.learned),
+            f"IBP with alpha {priors.concentration_text(self.alpha)}",
+        )
+
+
+def _finite_law(prior: Any, a: float, b: float) -> FeatureLaw:
+    return (
+        FeaturePrior.default_mffm(a, b).law if prior is None else FiniteFeatures(prior, a, b)._law
+    )
+
+
+def _components_pmf(prior: Any, a: float, b: float, n_rows: int, n_features: int) -> np.ndarray:
+    return _finite_law(prior, a, b).n_components_pmf(n_rows, n_features, None)
