@@ -104,7 +104,7 @@ Case overlapping_normal(Index d, double step) {
 
 std::vector<Case> all_cases() {
   using enum Covariance;
-  return {
+  std::vector<Case> all{
       overlapping_normal(2),
       overlapping_normal(3),
       normal("Diagonal", 3, GaussianPrior{diagonal, {0.5}, 1, 5, {1, 2, 3}}),
@@ -122,6 +122,8 @@ std::vector<Case> all_cases() {
       learned_independent("LearnedIndependent", 3, full),
       learned_independent("LearnedIndependentDiagonal", 2, diagonal),
   };
+  std::ranges::move(count_cases(), std::back_inserter(all));
+  return all;
 }
 
 }  // namespace cases

@@ -32,6 +32,9 @@ struct Case {
 
 std::vector<Case> all_cases();
 
+/// Those of them that hold codes or counts.
+std::vector<Case> count_cases();
+
 /// Normal clusters that overlap, on columns that were rounded to this step.
 Case overlapping_normal(Index d, double step = 0);
 

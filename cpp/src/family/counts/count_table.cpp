@@ -1,0 +1,98 @@
+#include "family/counts/count_table.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <numeric>
+
+#include "dimmix/core/error.hpp"
+
+namespace dimmix::count_family {
+namespace {
+
+template <Index Count>
+void score_lists(const CountTable& table, const double* constants, const double* const* slopes,
+                 Rows rows, float* out, Index stride) {
+  for (Index at = 0; at < rows.size(); ++at) {
+    std::array<double, Count> sums;
+    for (Index c = 0; c < Count; ++c) sums[c] = constants[c] + table.term(rows[at]);
+    for (const auto [feature, count] : table.entries(rows[at])) {
+      for (Index c = 0; c < Count; ++c) sums[c] += count * slopes[c][feature];
+    }
+    for (Index c = 0; c < Count; ++c) out[c * stride + at] = static_cast<float>(sums[c]);
+  }
+  for (Index c = 0; c < Count; ++c) {
+    std::fill(out + c * stride + rows.size(), out + c * stride + padded(rows.size()), 0.0F);
+  }
+}
+
+}  // namespace
+
+void check_whole_numbers(DataView data, std::string_view noun) {
+  require(data.n_rows > 0, "the data have no rows");
+  require(data.n_columns > 0, "the data have no columns");
+  for (Index cell = 0; cell < data.n_rows * data.n_columns; ++cell) {
+    const double value = data.values[cell];
+    const bool is_in_range = value >= 0 && value <= kLargestCount;
+    if (is_in_range ? value == static_cast<std::int32_t>(value) : std::isnan(value)) continue;
+    refuse("row ", cell / data.n_columns, ", column ", cell % data.n_columns, " holds ",
+           std::setprecision(16), value, "; ", noun,
+           is_in_range ? " must be a whole number"
+           : value < 0 ? " cannot be negative"
+                       : " can be at most 1e9");
+  }
+}
+
+void CountTable::end_row(double term) {
+  starts_.push_back(std::ssize(entries_));
+  terms_.push_back(term);
+}
+
+void CountTable::finish() { terms_.resize(padded(n_rows())); }
+
+CountTable CountTable::reordered(std::span<const Row> order) const {
+  CountTable table(n_features_, n_features_ - n_listed_);
+  table.entries_.reserve(entries_.size());
+  for (const Row row : order) {
+    table.entries_.insert(table.entries_.end(), entries(row).begin(), entries(row).end());
+    table.end_row(term(row));
+  }
+  table.finish();
+  return table;
+}
+
+double CountTable::sum(std::span<const Row> rows, Values sums) const {
+  std::ranges::fill(sums.first(n_listed_), 0);
+  std::ranges::fill(sums.subspan(n_listed_), static_cast<double>(rows.size()));
+  double terms = 0;
+  for (const Row row : rows) {
+    terms += term(row);
+    for (const auto [feature, count] : entries(row)) sums[feature] += count;
+  }
+  return terms;
+}
+
+void CountTable::score(std::span<const Component> components, Rows rows, float* out,
+                       Index stride) const {
+  for (Index first = 0; first < std::ssize(components) && rows.size() > 0; first += kTogether) {
+    const Index count = std::min(kTogether, std::ssize(components) - first);
+    score_together(components.subspan(first, count), rows, out + first * stride, stride);
+  }
+}
+
+void CountTable::score_together(std::span<const Component> components, Rows rows, float* out,
+                                Index stride) const {
+  const Index count = std::ssize(components);
+  std::array<double, kTogether> constants{};
+  std::array<const double*, kTogether> slopes{};
+  for (Index c = 0; c < count; ++c) {
+    slopes[c] = components[c].parameters.data();
+    constants[c] =
+        std::accumulate(slopes[c] + n_listed_, slopes[c] + n_features_, components[c].log_weight);
+  }
+  constexpr std::array kByCount{score_lists<1>, score_lists<2>, score_lists<3>, score_lists<4>};
+  kByCount[count - 1](*this, constants.data(), slopes.data(), rows, out, stride);
+}
+
+double CountTable::score_cost() const { return 1.5 + 0.5 * entries_per_row(); }
+
+}  // namespace dimmix::count_family

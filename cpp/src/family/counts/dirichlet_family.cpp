@@ -1,0 +1,97 @@
+#include "family/counts/dirichlet_family.hpp"
+
+namespace dimmix::count_family {
+
+DirichletFamily::DirichletFamily(CountTable table, std::vector<Block> blocks, double concentration,
+                                 double row_total)
+    : LinearFamily(std::move(table)),
+      blocks_(std::move(blocks)),
+      concentration_(concentration),
+      row_total_(row_total) {
+  require_pseudocount(concentration, "concentration");
+  log_gamma_of_concentration_ = log_gamma(concentration);
+  log_prior_volume_ = log_volume(std::vector<double>(this->table().n_features()));
+}
+
+double DirichletFamily::log_volume(ConstValues counts) const {
+  double sum = 0;
+  for (const Block& block : blocks_) {
+    double total = 0;
+    for (const double count : block.of(counts)) {
+      sum += count == 0 ? log_gamma_of_concentration_ : log_gamma(concentration_ + count);
+      total += concentration_ + count;
+    }
+    sum -= log_gamma(total);
+  }
+  return sum;
+}
+
+double DirichletFamily::log_prior(ConstValues parameters) const {
+  return (concentration_ - 1) * std::reduce(parameters.begin(), parameters.end()) -
+         log_prior_volume_;
+}
+
+void DirichletFamily::propose(ConstValues statistics, Values parameters, Generator& rng) const {
+  std::ranges::transform(counts_of(statistics), parameters.begin(), [&](double count) {
+    return log_gamma_variate(rng, concentration_ + count);
+  });
+  for (const Block& block : blocks_) {
+    const double log_total = log_sum(block.of(parameters));
+    for (double& value : block.of(parameters)) value -= log_total;
+  }
+}
+
+double DirichletFamily::log_proposal(ConstValues statistics, ConstValues parameters) const {
+  const ConstValues counts = counts_of(statistics);
+  double sum = 0;
+  for (Index at = 0; at < std::ssize(counts); ++at) {
+    sum += (concentration_ + counts[at] - 1) * parameters[at];
+  }
+  return sum - log_volume(counts);
+}
+
+double DirichletFamily::log_evidence(ConstValues statistics, ConstValues /*parameters*/) const {
+  return statistics[kTerms] + log_volume(counts_of(statistics)) - log_prior_volume_;
+}
+
+void DirichletFamily::normalise(ConstValues counts, double added, Values parameters) const {
+  for (const Block& block : blocks_) {
+    const ConstValues own = block.of(counts);
+    const double total = std::reduce(own.begin(), own.end()) + added * block.size;
+    std::ranges::transform(own, block.of(parameters).begin(),
+                           [&](double count) { return floored_log((count + added) / total); });
+  }
+}
+
+void DirichletFamily::estimate(ConstValues statistics, Values parameters,
+                               Generator& /*rng*/) const {
+  normalise(counts_of(statistics), concentration_, parameters);
+}
+
+Index DirichletFamily::moment_dimension() const { return parameter_size() - std::ssize(blocks_); }
+
+void DirichletFamily::expect(ConstValues parameters, double count, Values statistics) const {
+  statistics[0] = count;
+  statistics[kTerms] = 0;
+  std::ranges::transform(parameters, &statistics[kHeader],
+                         [&](double value) { return count * row_total_ * std::exp(value); });
+}
+
+bool DirichletFamily::match(ConstValues statistics, Values parameters) const {
+  const ConstValues counts = counts_of(statistics);
+  if (!std::ranges::all_of(counts, [](double count) { return count > 0; })) return false;
+  normalise(counts, 0, parameters);
+  return true;
+}
+
+void DirichletFamily::store(ConstValues parameters, Values stored) const {
+  std::ranges::transform(parameters, stored.begin(), [](double value) { return std::exp(value); });
+}
+
+void DirichletFamily::restore(ConstValues stored, Values parameters) const {
+  std::ranges::transform(stored, parameters.begin(), floored_log);
+}
+
+Family::Costs DirichletFamily::costs() const { return costs_given(concentration_ < 1 ? 45 : 30); }
+
+}  // namespace dimmix::count_family
