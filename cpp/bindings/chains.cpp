@@ -54,6 +54,14 @@ py::dict to_python(Draws draws) {
                   py::arg("snapshots") = snapshots);
 }
 
+py::list trace_kinds(const Chain& chain) {
+  py::list kinds;
+  for (const Trace& trace : chain.traces()) {
+    kinds.append(py::make_tuple(trace.name, trace.is_count));
+  }
+  return kinds;
+}
+
 py::dict save(Chain& chain) {
   py::dict arrays;
   for (auto& [name, field] : chain.save()) {
@@ -100,6 +108,7 @@ void bind_chains(py::module_& module) {
            })
       .def("save", &save)
       .def("restore", &restore)
+      .def_property_readonly("traces", &trace_kinds)
       .def_property_readonly("is_searching", &Chain::is_searching)
       .def_property_readonly("is_settled", &Chain::is_settled)
       .def_property_readonly("n_warmup_sweeps", &Chain::n_warmup_sweeps)

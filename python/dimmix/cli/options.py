@@ -16,9 +16,22 @@ Chains = Annotated[int, Option(help="Chains to run.", rich_help_panel=_RUN)]
 Draws = Annotated[
     int | None, Option(help="Draws in each chain; by default, enough.", rich_help_panel=_RUN)
 ]
+Thin = Annotated[int, Option(help="Sweeps for each draw.", rich_help_panel=_RUN)]
 Jobs = Annotated[int, Option(help="Cores to use; -1 is all.", rich_help_panel=_RUN)]
 MaxTime = Annotated[
     float | None, Option(metavar="SECONDS", help="Stop by then.", rich_help_panel=_RUN)
+]
+Checkpoint = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE",
+        help="Save the run here as it goes, and go on from it if it is there.",
+        rich_help_panel=_RUN,
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Run the chains on this Dask cluster.", rich_help_panel=_RUN),
 ]
 
 Ignore = Annotated[

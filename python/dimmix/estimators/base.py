@@ -1,9 +1,13 @@
 """What every estimator shares: the course of a fit."""
 
+import os
 import time
 import warnings
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 from sklearn.base import BaseEstimator
@@ -11,9 +15,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from dimmix.posterior.posterior import Posterior
-from dimmix.running.record import Record
-from dimmix.running.runner import Model, Runner, most_work
+from dimmix.running.course import Course, Model
+from dimmix.running.interrupts import Interrupts
+from dimmix.running.record import Record, cut_to_shortest
+from dimmix.running.remote import Recipe
+from dimmix.running.runner import run
 from dimmix.running.settings import Settings
+from dimmix.storage import container
+from dimmix.storage.checkpoint import Checkpoint
+from dimmix.storage.models import Outcome, Setting
 
 # All that a fitted model needs to know of its training data, beside the draws. The values are
 # JSON, NumPy arrays, a Schema or a Family, so that they can be stored.
@@ -33,6 +43,7 @@ class ChainEstimator(BaseEstimator, ABC):
     posterior_: Posterior
     n_draws: int | None
     max_time: float | None
+    _was_interrupted = False
 
     @abstractmethod
     def _prepare(self, *data: Any) -> Prepared:
@@ -54,29 +65,68 @@ class ChainEstimator(BaseEstimator, ABC):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "posterior_")
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the fitted model, with its draws, for `dimmix.load`.
+
+        A write that fails leaves the file as it was.
+        """
+        check_is_fitted(self)
+        file, checkpoint = container.as_path(path, "path"), self._checkpoint_path()
+        if checkpoint is not None and file.resolve() == checkpoint.resolve():
+            raise ValueError(f"{file} is this model's checkpoint; save it under another name")
+        container.write(file, self._outcome.describe())
+
     def _fit(self, *data: Any) -> Self:
         started = time.monotonic()
-        settings = Settings.of(self)
-        earlier = {
-            name: self.__dict__.pop(name) for name in list(self.__dict__) if name.endswith("_")
-        }
-        try:
+        settings, path = Settings.of(self), self._checkpoint_path()
+        with self._keeping_the_earlier_fit_on_failure():
             prepared = self._prepare(*data)
-        except BaseException:
-            # Bad input must not cost the user the fit that they had.
-            for name in ("n_features_in_", "feature_names_in_"):
-                self.__dict__.pop(name, None)
-            self.__dict__.update(earlier)
-            raise
-        facts = prepared.facts
-        runner = Runner(prepared.model, settings, most_work(prepared.n_cells), started)
-        runner.run()
-        records = [run.record for run in runner.runs]
-        n_warmup = max(run.chain.n_warmup_sweeps for run in runner.runs)
-        del prepared, runner, earlier  # The summaries below can use their memory.
-        self._adopt(records, n_warmup, facts)
+            setting = Setting.of(self, prepared.facts, settings.seed)
+            if path is None:
+                checkpoint, course = None, Course.start(prepared.model, settings)
+            else:
+                checkpoint = Checkpoint(path, setting, data)
+                course = checkpoint.open(prepared.model, settings)
+            recipe = Recipe(type(self)(**setting.parameters), data, prepared.n_cells)
+            del prepared
+            with Interrupts() as interrupts:
+                try:
+                    run(course, settings, recipe, interrupts, started, checkpoint)
+                except Exception:
+                    self._take_draws(setting, course)  # A full disk must not cost the user them.
+                    raise
+                self._take_draws(setting, course)
+                self._was_interrupted = interrupts.is_requested
         self._warn_unless_converged()
         return self
+
+    def _take_draws(self, setting: Setting, course: Course) -> None:
+        if course.n_draws > 0:
+            outcome = Outcome(setting, course.records, course.n_warmup)
+            course.runs.clear()  # The summaries can use the chains' memory.
+            self._take(outcome)
+
+    def _take(self, outcome: Outcome) -> None:
+        cut_to_shortest(outcome.records)
+        self._adopt(outcome.records, outcome.n_warmup, outcome.setting.facts)
+        self._outcome = outcome
+
+    @contextmanager
+    def _keeping_the_earlier_fit_on_failure(self) -> Iterator[None]:
+        earlier = dict(vars(self))
+        for name in earlier:
+            if name.endswith("_") and not name.startswith("__"):
+                del self.__dict__[name]
+        try:
+            yield
+        finally:
+            if not self.__sklearn_is_fitted__():
+                self.__dict__.clear()
+                self.__dict__.update(earlier)
+
+    def _checkpoint_path(self) -> Path | None:
+        path = getattr(self, "checkpoint", None)
+        return None if path is None else container.as_path(path, "checkpoint")
 
     def _warn_unless_converged(self) -> None:
         """Whoever fixes the number of draws has taken that judgement upon themselves."""

@@ -1,6 +1,7 @@
 """The mixture of finite feature models, and its twin the Indian buffet process."""
 
 from functools import partial
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from dimmix.processes._arguments import number
 from dimmix.processes._features import FiniteFeatures
 
 _SHARED_DOCUMENTATION = """\
-    n_chains, n_jobs, n_warmup, n_draws, thin, max_time, random_state, progress
+    n_chains, n_jobs, n_warmup, n_draws, thin, max_time, random_state, checkpoint, progress
         As for `MFM`.
     sampler : "auto", "collapsed" or "blocked"
         All target the same posterior.
@@ -77,6 +78,7 @@ class MFFM(FeatureEstimator):
         sampler: str = "auto",
         split_merge: bool = True,
         random_state: Any = None,
+        checkpoint: str | PathLike[str] | None = None,
         progress: bool | str = "auto",
     ) -> None:
         self._keep(locals())
@@ -122,6 +124,7 @@ class IBP(FeatureEstimator):
         sampler: str = "auto",
         split_merge: bool = True,
         random_state: Any = None,
+        checkpoint: str | PathLike[str] | None = None,
         progress: bool | str = "auto",
     ) -> None:
         self._keep(locals())

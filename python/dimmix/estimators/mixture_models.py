@@ -1,6 +1,7 @@
 """The mixture of finite mixtures, and its twin the Dirichlet process mixture."""
 
 from functools import partial
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,9 @@ _SHARED_DOCUMENTATION = """\
     split_merge : bool
         False leaves plain Gibbs sweeps after the search, for comparison.
     random_state : int, NumPy generator or None
+    checkpoint : path or None
+        The run is saved there as it goes. Fitting again with the same data and settings goes on
+        from it, and a larger ``n_draws`` extends it.
     progress : "auto" or bool
         "auto" shows a bar on a terminal or in a notebook, once a run has lasted 1.5 seconds.
 
@@ -84,6 +88,7 @@ class MFM(Mixture):
         sampler: str = "auto",
         split_merge: bool = True,
         random_state: Any = None,
+        checkpoint: str | PathLike[str] | None = None,
         progress: bool | str = "auto",
     ) -> None:
         self._keep(locals())
@@ -138,6 +143,7 @@ class DPM(Mixture):
         sampler: str = "auto",
         split_merge: bool = True,
         random_state: Any = None,
+        checkpoint: str | PathLike[str] | None = None,
         progress: bool | str = "auto",
     ) -> None:
         self._keep(locals())

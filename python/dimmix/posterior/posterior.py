@@ -37,7 +37,7 @@ class Posterior:
         components_given_count: Callable[[int], np.ndarray] | None = None,
     ) -> None:
         """``total_size`` is what a cluster's share is a share of."""
-        self.trace = stack_traces(records, list(records[0].pieces))
+        self.trace = stack_traces(records, records[0].names)
         self.n_warmup = n_warmup
         self._count_name = list(self.trace)[1]
         self._total_size = total_size

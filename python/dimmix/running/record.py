@@ -22,7 +22,9 @@ class Snapshot:
 class Record:
     """Traces of every draw; sizes and snapshots of an evenly thinned few."""
 
-    pieces: dict[str, list[np.ndarray]] = field(default_factory=dict)
+    n_draws: int = 0
+    # Each holds a trace, and then room to grow, which takes no memory until it is written.
+    buffers: dict[str, np.ndarray] = field(default_factory=dict)
     # For each cluster of each kept draw: the draw's number, and the cluster's size.
     size_draws: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     sizes: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=np.int64))
@@ -33,7 +35,8 @@ class Record:
     def extend(self, draws: dict[str, Any]) -> None:
         """Takes in what ``Chain.sample`` returned."""
         for name, is_count, values in draws["traces"]:
-            self.pieces.setdefault(name, []).append(_as_counts(values) if is_count else values)
+            self._append(name, _as_counts(values) if is_count else values)
+        self.n_draws += len(values)
         if draws["size_stride"] != self.size_stride:
             self.size_stride = draws["size_stride"]
             kept = self.size_draws % self.size_stride == 0
@@ -45,18 +48,44 @@ class Record:
         self.snapshots += [Snapshot(**fields) for fields in draws["snapshots"]]
 
     @property
-    def n_draws(self) -> int:
-        return sum(map(len, self.pieces.get("log_joint", [])))
+    def names(self) -> list[str]:
+        return list(self.buffers)
 
     def trace(self, name: str) -> np.ndarray:
-        self.pieces[name] = [np.concatenate(self.pieces[name])]
-        return self.pieces[name][0]
+        return self.buffers[name][: self.n_draws]
+
+    def _append(self, name: str, values: np.ndarray) -> None:
+        buffer, end = self.buffers.setdefault(name, values[:0]), self.n_draws + len(values)
+        if end > len(buffer) or values.itemsize > buffer.itemsize:
+            buffer = np.empty(end + end // 2, np.result_type(buffer, values))
+            buffer[: self.n_draws] = self.trace(name)
+            self.buffers[name] = buffer
+        buffer[self.n_draws : end] = values
 
 
 def stack_traces(records: list[Record], names: list[str]) -> dict[str, np.ndarray]:
-    """(chain, draw) arrays, as long as the shortest chain."""
+    """(chain, draw) arrays, as long as the shortest chain.
+
+    Records of that length go on as views of the result, so that no trace is held twice.
+    """
     n_draws = min(record.n_draws for record in records)
-    return {name: np.stack([record.trace(name)[:n_draws] for record in records]) for name in names}
+    stacked = {}
+    for name in names:
+        stacked[name] = np.stack([record.trace(name)[:n_draws] for record in records])
+        for record, row in zip(records, stacked[name], strict=True):
+            if record.n_draws == n_draws:
+                record.buffers[name] = row
+    return stacked
+
+
+def cut_to_shortest(records: list[Record]) -> None:
+    """Drops the draws by which some chains were ahead when the run stopped."""
+    n_draws = min(record.n_draws for record in records)
+    for record in records:
+        kept = np.searchsorted(record.size_draws, n_draws)
+        record.n_draws = n_draws
+        record.size_draws, record.sizes = record.size_draws[:kept], record.sizes[:kept]
+        record.snapshots = [one for one in record.snapshots if one.draw < n_draws]
 
 
 def _as_counts(values: np.ndarray) -> np.ndarray:

@@ -26,8 +26,11 @@ def command(
     model: Annotated[Model, Option(help="The prior on partitions.")] = Model.MFM,
     chains: options.Chains = 4,
     draws: options.Draws = None,
+    thin: options.Thin = 1,
     jobs: options.Jobs = -1,
     max_time: options.MaxTime = None,
+    checkpoint: options.Checkpoint = None,
+    scheduler: options.Scheduler = None,
     ignore: options.Ignore = None,
     sheet: options.Sheet = None,
     separator: options.Separator = None,
@@ -52,12 +55,18 @@ def command(
     from dimmix import DPM, MFM
 
     mixture = (MFM if model is Model.MFM else DPM)(
-        random_state=seed, n_chains=chains, n_draws=draws, n_jobs=jobs, max_time=max_time
+        random_state=seed,
+        n_chains=chains,
+        n_draws=draws,
+        thin=thin,
+        n_jobs=jobs,
+        max_time=max_time,
+        checkpoint=checkpoint,
     )
     numeric = table.frame.select_dtypes("number")
     if numeric.columns.empty:
         raise ValueError(f"{file} has no column of numbers")
-    results.fit(mixture, numeric, out=out)
+    results.fit(mixture, numeric, out=out, scheduler=scheduler)
     categorical = dict.fromkeys(table.frame.columns.difference(numeric.columns), "categories")
     results.deliver(
         mixture,
