@@ -3,6 +3,7 @@
 import pkgutil
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,9 +18,29 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+def _show_cmake_dir(wanted: bool) -> None:
+    if wanted:
+        # Beside the extension, which an editable install keeps apart from the Python files.
+        folder = Path(import_module("dimmix._core").__file__ or "").parent / "lib/cmake/dimmix"
+        if not folder.is_dir():
+            raise FileNotFoundError(
+                f"this copy has no CMake files in {folder}; install it with pip"
+            )
+        print(folder)
+        raise typer.Exit
+
+
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+    cmake_dir: Annotated[
+        bool,
+        typer.Option(
+            "--cmake-dir",
+            callback=_show_cmake_dir,
+            help="Print the folder in which CMake's find_package(dimmix) finds the C++ library.",
+        ),
     ] = False,
 ) -> None:
     """How many clusters, topics or features do your data hold, and how sure is that?"""
