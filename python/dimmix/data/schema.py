@@ -33,7 +33,8 @@ class Schema:
     @classmethod
     def restore(cls, description: dict[str, Any]) -> "Schema":
         relations = [Relation(**fields) for fields in description["relations"]]
-        return cls(**description | {"relations": relations})
+        arguments: dict[str, Any] = description | {"relations": relations}
+        return cls(**arguments)
 
     @property
     def used(self) -> np.ndarray:
