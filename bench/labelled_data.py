@@ -50,3 +50,14 @@ TUNING: dict[str, Callable[[], Labelled]] = {
     "hawks": partial(_from_r, "Stat2Data", "Hawks", "Wing Weight Culmen Hallux Tail", "Species"),
     "biopsy": partial(_from_r, "MASS", "biopsy", "V1 V2 V3 V4 V5 V6 V7 V8 V9", "class"),
 }
+
+# These played no part in that choice.
+_OXIDES = "Al Fe Mg Ca Na K Ti Mn Ba"
+_POSSUM = "hdlngth skullw totlngth taill footlgth earconch eye chest belly"
+HELD_OUT: dict[str, Callable[[], Labelled]] = {
+    "wdbc": partial(_from_scikit_learn, "breast_cancer"),
+    "glass": partial(_from_r, "MASS", "fgl", "RI Na Mg Al Si K Ca Ba Fe", "type"),
+    "pottery": partial(_from_r, "heplots", "Pottery2", _OXIDES, "Kiln"),
+    "possum": partial(_from_r, "DAAG", "possum", _POSSUM, "Pop"),
+    "synth": partial(_from_r, "MASS", "synth.te", "xs ys", "yc"),
+}

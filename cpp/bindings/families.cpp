@@ -77,6 +77,11 @@ void bind_families(py::module_& module) {
     return make_family(std::move(*data),
                        GaussianPrior{shape_of(diagonal), mean, mean_precision, dof, scale});
   });
+  families.def("student", [](Columns data, bool diagonal, Numbers mean, Number mean_precision,
+                             Number dof, Numbers scale, Number tail_dof) {
+    const GaussianPrior normal{shape_of(diagonal), mean, mean_precision, dof, scale};
+    return make_family(std::move(*data), StudentPrior{normal, tail_dof});
+  });
   families.def("known_covariance", [](Columns data, Numbers covariance, Numbers mean,
                                       Number mean_precision) {
     return make_family(std::move(*data), KnownCovariancePrior{covariance, mean, mean_precision});

@@ -58,7 +58,7 @@ void bind_fitted(py::module_& module) {
       .def(py::init<Index>())
       .def("add", &add_draw)
       .def("cluster_parameters",
-           [](const FittedMixture& fitted, const Family& family) {
+           [](const FittedMixture& fitted, Family& family) {
              return to_array(fitted.cluster_parameters(family),
                              {fitted.n_clusters(), family.stored_size()});
            })

@@ -19,6 +19,7 @@ __getattr__ = lazy_names(
         "MFM": "estimators.mixture_models",
         "Gaussian": "families.gaussian",
         "IndependentGaussian": "families.gaussian",
+        "StudentT": "families.gaussian",
         "HMFM": "estimators.hierarchical_models",
         "HDP": "estimators.hierarchical_models",
         "MFFM": "estimators.feature_models",

@@ -10,6 +10,13 @@ namespace {
 
 constexpr double kLargestValue = 1e100;
 constexpr double kSmallestSpread = 1e-100;
+constexpr double kGrossDistance = 30;  // in spreads from the median
+
+struct Sums {
+  double count = 0;
+  double gaps = 0;
+  double squares = 0;
+};
 
 std::vector<double> sample_of(DataView data, Index column) {
   constexpr Index kMostValues = 20'000;
@@ -17,6 +24,7 @@ std::vector<double> sample_of(DataView data, Index column) {
   for (Index at = 0; at < std::ssize(sample); ++at) {
     sample[at] = data.at(at * data.n_rows / std::ssize(sample), column);
   }
+  std::erase_if(sample, [](double value) { return std::isnan(value); });
   return sample;
 }
 
@@ -26,16 +34,15 @@ double median_of(std::vector<double>& values) {
   return *middle;
 }
 
+/// Sets the median, and the spread if the sample shows one.
 void measure_robustly(std::vector<double> sample, ColumnScale& scale) {
   constexpr double kDeviationsPerMedianDistance = 1.4826;
+  if (sample.empty()) sample = {scale.lowest};
   scale.median = median_of(sample);
   for (double& value : sample) value = std::abs(value - scale.median);
   std::erase(sample, 0.0);  // Otherwise a column that is mostly one value would have no spread.
-  if (!sample.empty()) {
-    scale.spread = std::min(kDeviationsPerMedianDistance * median_of(sample), scale.deviation);
-  } else {
-    scale.spread = scale.deviation;
-  }
+  scale.spread = sample.empty() ? scale.highest - scale.lowest
+                                : kDeviationsPerMedianDistance * median_of(sample);
 }
 
 }  // namespace
@@ -44,7 +51,7 @@ void check_values(DataView data) {
   require(data.n_rows > 0, "the data have no rows");
   require(data.n_columns > 0, "the data have no columns");
   for (Index cell = 0; cell < data.n_rows * data.n_columns; ++cell) {
-    if (std::abs(data.values[cell]) <= kLargestValue) continue;
+    if (!(std::abs(data.values[cell]) > kLargestValue)) continue;
     refuse("row ", cell / data.n_columns, ", column ", cell % data.n_columns, " holds ",
            data.values[cell], "; values must be finite and at most ", kLargestValue, " in size");
   }
@@ -52,32 +59,39 @@ void check_values(DataView data) {
 
 std::vector<ColumnScale> measure_columns(DataView data) {
   std::vector<ColumnScale> scales(data.n_columns, {0, 0, kInfinity, -kInfinity, 0, 0});
+  std::vector<Sums> sums(data.n_columns);
   const auto each_cell = [&](auto visit) {
     for (Index row = 0; row < data.n_rows; ++row) {
       for (Index column = 0; column < data.n_columns; ++column) {
-        visit(scales[column], data.at(row, column));
+        visit(scales[column], sums[column], data.at(row, column));
       }
     }
   };
-  const double share = 1.0 / static_cast<double>(data.n_rows);
-  each_cell([&](ColumnScale& scale, double value) {
-    scale.mean += share * value;
-    scale.lowest = std::min(scale.lowest, value);
-    scale.highest = std::max(scale.highest, value);
-  });
-  each_cell([](ColumnScale& scale, double value) {
-    scale.deviation += (value - scale.mean) * (value - scale.mean);
+  each_cell([](ColumnScale& scale, Sums& /*sums*/, double value) {
+    scale.lowest = value < scale.lowest ? value : scale.lowest;
+    scale.highest = value > scale.highest ? value : scale.highest;
   });
   for (Index column = 0; column < data.n_columns; ++column) {
     ColumnScale& scale = scales[column];
+    if (scale.lowest > scale.highest) scale.lowest = scale.highest = 0;
+    measure_robustly(sample_of(data, column), scale);
+  }
+  each_cell([](const ColumnScale& scale, Sums& sum, double value) {
+    const double gap = value - scale.median;
+    if (!(std::abs(gap) <= kGrossDistance * scale.spread)) return;
+    sum = {sum.count + 1, sum.gaps + gap, sum.squares + gap * gap};
+  });
+  for (Index column = 0; column < data.n_columns; ++column) {
+    ColumnScale& scale = scales[column];
+    const auto [count, gaps, squares] = sums[column];
     if (scale.lowest == scale.highest) {
-      const double value = scale.lowest;
-      const double size = std::max(std::abs(value), 1.0);
-      scale = {value, size, value, value, value, size};
+      scale.mean = scale.median;
+      scale.deviation = scale.spread = std::max(std::abs(scale.mean), 1.0);
       continue;
     }
-    scale.deviation = std::sqrt(share * scale.deviation);
-    measure_robustly(sample_of(data, column), scale);
+    scale.mean = scale.median + gaps / count;
+    scale.deviation = std::sqrt((squares - gaps * gaps / count) / count);
+    scale.spread = std::min(scale.spread, scale.deviation);
     require(scale.spread >= kSmallestSpread, "column ", column, " varies by less than ",
             kSmallestSpread, "; multiply it by a large number");
   }

@@ -22,10 +22,14 @@ class Conjugate final : public Clusters<Side> {
   using typename Base::Matrix;
 
  public:
-  Conjugate(RealColumns data, const GaussianPrior& prior)
-      : Base(std::move(data)),
+  Conjugate(RealColumns data, const GaussianPrior& prior, std::optional<Tails> tails = {})
+      : Base(std::move(data), std::move(tails)),
         mean_(scales(), prior.mean, prior.mean_precision),
-        covariance_(scales(), prior.dof, prior.scale, 1, scale_rates(scales())) {}
+        covariance_(scales(), prior.dof.value_or(layout_.side() + 1), prior.scale, 1,
+                    scale_rates(scales())) {}
+
+  Conjugate(RealColumns data, const StudentPrior& prior)
+      : Conjugate(std::move(data), prior.normal, Tails(prior.tail_dof)) {}
 
   [[nodiscard]] std::unique_ptr<Family> clone() const override {
     return std::make_unique<Conjugate>(*this);
@@ -56,13 +60,14 @@ class Conjugate final : public Clusters<Side> {
       multiply_diagonal(root, root_of(scale(statistics, block)));
     }
     const double count = statistics[0];
-    const double shrinkage = mean_.log_precision() - std::log(mean_.precision() + count);
+    const double shrinkage =
+        mean_.log_precision() - std::log(mean_.precision() + statistics.back());
     return covariance_.log_normaliser() - covariance_.log_normaliser(dof(statistics), root.log()) +
            0.5 * static_cast<double>(this->d()) * (shrinkage - count * kLogTwoPi);
   }
 
   [[nodiscard]] std::unique_ptr<Predictive> predictive() const override {
-    return std::make_unique<ShapedPredictive<Conjugate>>(*this);
+    return shaped_predictive(*this);
   }
 
   // Student's t. A member's own leave-one-out density follows from its distance under the
@@ -77,29 +82,34 @@ class Conjugate final : public Clusters<Side> {
     }
     const double log_whitening = determinant.log();
     const auto side = static_cast<double>(layout_.side());
-    const auto constant = [&](double dof, double shrinkage) {
-      const double gammas = log_gamma(0.5 * dof) - log_gamma(0.5 * (dof - side));
-      return log_whitening + static_cast<double>(layout_.n_blocks()) *
-                                 (gammas + 0.5 * side * std::log(shrinkage / std::numbers::pi));
+    const auto n_blocks = static_cast<double>(layout_.n_blocks());
+    const auto constant = [&](double dof) {
+      return log_whitening + n_blocks * (log_gamma(0.5 * dof) - log_gamma(0.5 * (dof - side)) -
+                                         0.5 * side * (kLogTwoPi - std::numbers::ln2));
     };
     const double nu = dof(statistics);
-    const double kappa = mean_.precision() + statistics[0];
-    const double without = mean_.precision() + (statistics[0] - 1);
-    shape.stranger = {constant(nu + 1, kappa / (kappa + 1)), kappa / (kappa + 1), -0.5 * (nu + 1)};
-    shape.member = shape.stranger;
-    if (statistics[0] > 0) {
-      shape.member = {constant(nu, without / kappa), -kappa / without, 0.5 * (nu - 1)};
-    }
+    shape.log_whitening = log_whitening;
+    shape.precision = mean_.precision() + statistics.back();
+    shape.precision_without = mean_.precision() + (statistics.back() - 1);
+    shape.stranger = {constant(nu + 1), 1, -0.5 * (nu + 1)};
+    shape.member =
+        statistics[0] > 0 ? kernels::Profile{constant(nu), -1, 0.5 * (nu - 1)} : shape.stranger;
   }
 
   [[nodiscard]] std::vector<double> hyperparameters() const override {
     std::vector<double> values = covariance_.learned();
     values.push_back(mean_.precision());
+    if (this->tails()) values.push_back(this->tails()->heaviness());
     return values;
   }
 
   void set_hyperparameters(ConstValues values) override {
-    require(!values.empty(), "the stored hyperparameters are of another model");
+    require(values.size() == hyperparameters().size(),
+            "the stored hyperparameters are of another model");
+    if (this->tails()) {
+      this->set_heaviness(values.back());
+      values = values.first(values.size() - 1);
+    }
     covariance_.set_learned(values.first(values.size() - 1));
     mean_.set_precision(values.back());
   }
@@ -110,23 +120,29 @@ class Conjugate final : public Clusters<Side> {
   }
 
   [[nodiscard]] double log_hyperprior() const override {
-    return covariance_.log_hyperprior() + mean_.log_hyperprior();
+    return covariance_.log_hyperprior() + mean_.log_hyperprior() + this->log_latent_density();
   }
 
   [[nodiscard]] std::vector<std::string> traced_names() const override {
     std::vector<std::string> names;
     if (mean_.is_learned()) names.emplace_back("mean_precision");
     if (covariance_.is_traced()) names.emplace_back("scale");
+    if (has_learned_tails()) names.emplace_back("inverse_tail_dof");
     return names;
   }
 
   void trace(Values out) const override {
-    if (mean_.is_learned()) out.front() = mean_.precision();
-    if (covariance_.is_traced()) out.back() = covariance_.diagonal(0);
+    auto next = out.begin();
+    if (mean_.is_learned()) *next++ = mean_.precision();
+    if (covariance_.is_traced()) *next++ = covariance_.diagonal(0);
+    if (has_learned_tails()) *next = this->tails()->heaviness();
   }
 
  private:
-  [[nodiscard]] const std::vector<ColumnScale>& scales() const { return this->data_.scales(); }
+  [[nodiscard]] bool has_learned_tails() const {
+    return this->tails() && this->tails()->is_learned();
+  }
+  [[nodiscard]] const std::vector<ColumnScale>& scales() const { return this->data().scales(); }
   [[nodiscard]] double prior_scatter(Index column) const override {
     return covariance_.diagonal(column);
   }
@@ -138,7 +154,7 @@ class Conjugate final : public Clusters<Side> {
   [[nodiscard]] Matrix scale(ConstValues statistics, Index block) const {
     const double kappa = mean_.precision();
     Matrix sum = covariance_.scale(block) + layout_.scatter(statistics, block);
-    add_outer(sum, kappa * statistics[0] / (kappa + statistics[0]),
+    add_outer(sum, kappa * statistics.back() / (kappa + statistics.back()),
               layout_.centre(statistics, block) - mean_.mean(block));
     return sum;
   }
@@ -153,6 +169,11 @@ class Conjugate final : public Clusters<Side> {
 std::unique_ptr<Family> make_family(RealColumns data, const GaussianPrior& prior) {
   return normal_family::make_for_side<normal_family::Conjugate>(
       prior.covariance == Covariance::diagonal, std::move(data), prior);
+}
+
+std::unique_ptr<Family> make_family(RealColumns data, const StudentPrior& prior) {
+  return normal_family::make_for_side<normal_family::Conjugate>(
+      prior.normal.covariance == Covariance::diagonal, std::move(data), prior);
 }
 
 }  // namespace dimmix

@@ -29,7 +29,7 @@ class Independent final : public Clusters<Side> {
       : Base(std::move(data)),
         mean_(by_range(scales(), [](double middle, double) { return middle; })),
         precision_(by_range(scales(), [](double, double range) { return 1 / (range * range); })),
-        covariance_(scales(), prior.dof, prior.scale, 0.2,
+        covariance_(scales(), prior.dof.value_or(layout_.side() + 3), prior.scale, 0.2,
                     by_range(scales(), [](double, double range) { return 5 / (range * range); })) {
     if (!prior.mean.empty()) mean_ = expand_vector(prior.mean, this->d(), "mean");
     precision_ = expand_matrix(prior.mean_precision.empty() ? precision_ : prior.mean_precision,
@@ -131,7 +131,7 @@ class Independent final : public Clusters<Side> {
     Vector pull;
   };
 
-  [[nodiscard]] const std::vector<ColumnScale>& scales() const { return this->data_.scales(); }
+  [[nodiscard]] const std::vector<ColumnScale>& scales() const { return this->data().scales(); }
   [[nodiscard]] auto mean(Index block) const { return layout_.vector(mean_.data(), block); }
   [[nodiscard]] auto precision(Index block) const {
     return layout_.matrix(precision_.data(), block);

@@ -15,7 +15,7 @@ class KnownCovariance final : public Clusters<Side> {
  public:
   KnownCovariance(RealColumns data, const KnownCovariancePrior& prior)
       : Base(std::move(data)),
-        mean_(this->data_.scales(), prior.mean, prior.mean_precision),
+        mean_(this->data().scales(), prior.mean, prior.mean_precision),
         covariance_(expand_matrix(prior.covariance, layout_, "covariance")),
         at_origin_(layout_.parameter_size()) {
     std::vector<double> stored(this->d());
@@ -51,7 +51,7 @@ class KnownCovariance final : public Clusters<Side> {
   }
 
   [[nodiscard]] std::unique_ptr<Predictive> predictive() const override {
-    return std::make_unique<ShapedPredictive<KnownCovariance>>(*this);
+    return shaped_predictive(*this);
   }
 
   void describe_predictive(ConstValues statistics, PredictiveShape& shape) const {
@@ -60,15 +60,10 @@ class KnownCovariance final : public Clusters<Side> {
           layout_.whitening(ConstValues(at_origin_), block);
       layout_.vector(shape.mean.data(), block) = mean_.posterior_mean(statistics, block);
     }
-    const auto constant = [&](double shrinkage) {
-      return this->log_peak(at_origin_) +
-             0.5 * static_cast<double>(this->d()) * std::log(shrinkage);
-    };
-    const double kappa = mean_.precision() + statistics[0];
-    const double without = mean_.precision() + (statistics[0] - 1);
-    shape.stranger = {constant(kappa / (kappa + 1)), -0.5 * kappa / (kappa + 1), 0};
-    shape.member = shape.stranger;
-    if (statistics[0] > 0) shape.member = {constant(without / kappa), -0.5 * kappa / without, 0};
+    shape.log_whitening = at_origin_.back();
+    shape.precision = mean_.precision() + statistics[0];
+    shape.precision_without = mean_.precision() + (statistics[0] - 1);
+    shape.stranger = shape.member = {this->log_peak(at_origin_), -0.5, 0};
   }
 
   [[nodiscard]] std::vector<double> hyperparameters() const override { return {mean_.precision()}; }

@@ -43,16 +43,29 @@ RealColumns::RealColumns(DataView data, const std::vector<double>& resolution,
   for (Index column = 0; column < n_columns(); ++column) {
     require_positive(scales_[column].spread, "a column's spread");
     per_spread_.push_back(1 / scales_[column].spread);
-    if (!rounding()[column].is_exact()) latent_columns_.push_back(column);
   }
   set_written({data.values, data.values + n_rows_ * n_columns()});
+  for (Index column = 0; column < n_columns(); ++column) {
+    bool is_latent = !rounding()[column].is_exact();
+    for (Index row = 0; has_missing() && !is_latent && row < n_rows_; ++row) {
+      is_latent = std::isnan(data.at(row, column));
+    }
+    if (is_latent) latent_columns_.push_back(column);
+  }
 }
 
 void RealColumns::set_written(std::vector<double> values) {
   written_.reset();
   Buffer<float> tile(padded(n_rows_) * n_columns());
   gather(values.data(), {0, n_rows_}, tile.data());
-  written_ = std::make_shared<const Cells>(Cells{std::move(values), std::move(tile)});
+  std::vector<bool> is_incomplete;
+  for (Index cell = 0; cell < std::ssize(values); ++cell) {
+    if (!std::isnan(values[cell])) continue;
+    is_incomplete.resize(n_rows_);
+    is_incomplete[cell / n_columns()] = true;
+  }
+  written_ = std::make_shared<const Cells>(
+      Cells{std::move(values), std::move(tile), std::move(is_incomplete)});
 }
 
 template <class Real>
@@ -101,10 +114,11 @@ void RealColumns::start_latents(Generator& rng) {
     for (const Index column : latent_columns_) {
       const auto [lower, upper] = interval(row, column);
       const double beyond = 0.5 * scales_[column].spread * exponential(rng);
-      set_latent(row, column,
-                 lower == -kInfinity  ? upper - beyond
-                 : upper == kInfinity ? lower + beyond
-                                      : std::lerp(lower, upper, uniform(rng)));
+      double value = std::lerp(lower, upper, uniform(rng));
+      if (lower == -kInfinity) value = upper - beyond;
+      if (upper == kInfinity) value = lower + beyond;
+      if (std::isinf(value)) value = scales_[column].median + scales_[column].spread * normal(rng);
+      set_latent(row, column, value);
     }
   }
 }

@@ -129,6 +129,7 @@ void explain_ties(const Tallies& tallies, double spread, Rounding& rounding) {
 }  // namespace
 
 Interval Rounding::interval(double value) const {
+  if (std::isnan(value)) return {-kInfinity, kInfinity};
   double width = step;
   for (const Grid& grid : coarser) {
     if (!lies_on(grid, value, width)) break;

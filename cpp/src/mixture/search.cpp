@@ -24,6 +24,7 @@ void relabel(MixtureState& state, Moves& moves, Index n_rows, Workers& workers) 
   moves.atoms.set_to_clusters(state);
   const bool grows = std::exchange(state.n_rows, n_rows) != n_rows;
   moves.labels.run(state, moves.atoms, grows, workers);
+  if (grows && state.family->has_latents()) state.update_latents(workers);
   state.update_parameters();
 }
 
@@ -106,11 +107,8 @@ void Search::round(MixtureState& state, Moves& moves, Workers& workers) {
   constexpr double kWorkWhileQuiet = 4e6;
   const double work_before = state.work;
   for (int step = 0; step < 3; ++step) relabel(state, moves, state.n_rows, workers);
-  // Beyond a short prefix, one draw of the latent values for each prefix is all that pays.
-  if (state.family->has_latents() &&
-      (rounds_since_high_ == 0 || state.n_rows <= 4 * kFirstPrefix)) {
+  if (state.family->has_latents() && state.n_rows <= 16 * kFirstPrefix)
     state.update_latents(workers);
-  }
   double gain = split_and_merge(state, moves, workers);
   gain = std::max(gain, seek_rare_clusters(state, moves, workers));
 

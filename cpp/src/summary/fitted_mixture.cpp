@@ -110,7 +110,7 @@ bool FittedMixture::pool_by_home(const Family& family, const Aligned& aligned, L
   return true;
 }
 
-std::vector<double> FittedMixture::cluster_parameters(const Family& family) const {
+std::vector<double> FittedMixture::cluster_parameters(Family& family) const {
   const Index size = family.stored_size();
   std::vector<double> averages(n_clusters_ * size);
   std::vector<double> stored(size);
@@ -119,6 +119,7 @@ std::vector<double> FittedMixture::cluster_parameters(const Family& family) cons
     for (const Aligned& aligned : draws_) {
       require(aligned.draw.parameters.size() == size * aligned.draw.weights.size(),
               "a draw's parameters are of another family");
+      family.set_hyperparameters(aligned.draw.hyperparameters);
       if (!pool_by_home(family, aligned, cluster, stored)) {
         const Index host = aligned.alignment.hosts[cluster];
         std::copy_n(aligned.draw.parameters.begin() + host * size, size, stored.begin());

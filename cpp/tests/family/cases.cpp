@@ -38,25 +38,26 @@ std::vector<double> draw_gammas(Index count, double shape, double scale, Random&
   return draws;
 }
 
-double draw_mean_precision(Index d, Random& random) {
-  const double mass_below_cap = 1 - std::exp(-0.01 * d);
+double draw_mean_precision(Index n_blocks, Random& random) {
+  const double mass_below_cap = 1 - std::exp(-0.01 * n_blocks);
   return -std::log(1 - std::uniform_real_distribution(0.0, mass_below_cap)(random));
 }
 
 Case learned_gaussian(const std::string& name, Index d, Covariance covariance) {
   Case learned = normal(name, d, GaussianPrior{covariance});
-  learned.draw_hyperparameters = [d](Random& random) {
+  learned.draw_hyperparameters = [d, covariance](Random& random) {
     std::vector<double> values = draw_gammas(d, 1, kDeviation * kDeviation, random);
-    values.push_back(draw_mean_precision(d, random));
+    values.push_back(draw_mean_precision(covariance == Covariance::full ? 1 : d, random));
     return values;
   };
   return learned;
 }
 
 Case learned_known(const std::string& name, Index d, std::vector<double> covariance) {
+  const Index n_blocks = std::ssize(covariance) > d ? 1 : d;
   Case learned = normal(name, d, KnownCovariancePrior{std::move(covariance)});
-  learned.draw_hyperparameters = [d](Random& random) {
-    return std::vector{draw_mean_precision(d, random)};
+  learned.draw_hyperparameters = [n_blocks](Random& random) {
+    return std::vector{draw_mean_precision(n_blocks, random)};
   };
   return learned;
 }

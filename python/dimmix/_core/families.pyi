@@ -27,6 +27,16 @@ def gaussian(
     scale: list[float],
     /,
 ) -> Family: ...
+def student(
+    data: RealColumns,
+    diagonal: bool,
+    mean: list[float],
+    mean_precision: float | None,
+    dof: float | None,
+    scale: list[float],
+    tail_dof: float | None,
+    /,
+) -> Family: ...
 def known_covariance(
     data: RealColumns, covariance: list[float], mean: list[float], mean_precision: float | None, /
 ) -> Family: ...

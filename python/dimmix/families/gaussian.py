@@ -84,7 +84,7 @@ class Gaussian(_Normal):
         "diag" applies the one-dimensional model to each column by itself.
     mean : number or (n_columns,), default the columns' means
     mean_precision : number, by default learned
-    dof : number, default 3 more than the side of Σ
+    dof : number, default 1 more than the side of Σ
     scale : number, (n_columns,) or (n_columns, n_columns), by default diagonal and learned
     resolution : "auto", number or (n_columns,)
         Each column's rounding step: a value stands for an interval that wide. 0 takes the values
@@ -115,7 +115,8 @@ class IndependentGaussian(_Normal):
     covariance : "full" or "diag"
     mean : number or (n_columns,), default the columns' midranges
     mean_precision : number, (n_columns,) or (n_columns, n_columns), default 1 / range²
-    dof, scale, resolution
+    dof : number, default 3 more than the side of Σ
+    scale, resolution
         As in `Gaussian`.
     """
 
@@ -128,6 +129,63 @@ class IndependentGaussian(_Normal):
             number(self.dof, "dof"),
             _matrix(self.scale, "scale", n_columns),
         )
+
+
+class StudentT(_Normal):
+    """Clusters with heavy tails, which keep their outliers rather than shed them.
+
+    A row is ``N(μ, Σ / u)``, with its own ``u ~ Gamma(tail_dof / 2, rate tail_dof / 2)``. μ and Σ
+    have `Gaussian`'s prior.
+
+    Parameters
+    ----------
+    covariance : "full" or "diag"
+    tail_dof : number above 2, by default learned
+        The degrees of freedom, shared by all clusters. Learned, they are infinite (which is
+        `Gaussian`) with prior probability 1/2, and otherwise one of 3, 4, 6, 8, 12, 20 and 40.
+    mean, mean_precision, dof, scale, resolution
+        As in `Gaussian`.
+    """
+
+    def __init__(
+        self,
+        covariance: Any = "full",
+        *,
+        tail_dof: float | None = None,
+        mean: Any = None,
+        mean_precision: Any = None,
+        dof: float | None = None,
+        scale: Any = None,
+        resolution: Any = "auto",
+    ) -> None:
+        super().__init__(
+            covariance,
+            mean=mean,
+            mean_precision=mean_precision,
+            dof=dof,
+            scale=scale,
+            resolution=resolution,
+        )
+        self.tail_dof = tail_dof
+
+    def _with_prior(self, columns: core.RealColumns, n_columns: int) -> core.Family:
+        return core.student(
+            columns,
+            self._is_diagonal(),
+            numbers(self.mean, "mean", most_dimensions=1),
+            number(self.mean_precision, "mean_precision"),
+            number(self.dof, "dof"),
+            _matrix(self.scale, "scale", n_columns),
+            number(self.tail_dof, "tail_dof"),
+        )
+
+    def _unpack(self, stored: np.ndarray, scales: np.ndarray) -> dict[str, np.ndarray]:
+        d, inverse_dof = len(scales), stored[..., -1:]
+        covariances = stored[..., d:-1] / (1 - 2 * inverse_dof)
+        return super()._unpack(np.concatenate([stored[..., :d], covariances], axis=-1), scales)
+
+    def _describe(self) -> str:
+        return super()._describe().replace("Gaussian", "Student-t")
 
 
 def _is(value: Any, word: str) -> bool:

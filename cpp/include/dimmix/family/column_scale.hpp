@@ -6,7 +6,7 @@
 
 namespace dimmix {
 
-/// A row-major table of numbers that the caller owns.
+/// A row-major table of numbers that the caller owns. NaN marks a missing cell.
 struct DataView {
   const double* values;
   Index n_rows;
@@ -19,6 +19,7 @@ struct DataView {
 
 /// Where a column lies and how widely it varies. Default priors are set from this alone.
 struct ColumnScale {
+  /// These two leave out values over 30 spreads from the median, such as sentinels.
   double mean;
   double deviation;
   double lowest;
@@ -28,7 +29,7 @@ struct ColumnScale {
   double spread;
 };
 
-/// Refuses an empty table, and values that are not finite or whose squares would overflow.
+/// Refuses an empty table, and values that are infinite or whose squares would overflow.
 void check_values(DataView data);
 
 std::vector<ColumnScale> measure_columns(DataView data);

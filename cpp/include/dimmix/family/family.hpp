@@ -146,6 +146,17 @@ class Family {
   [[nodiscard]] virtual bool has_latents() const { return false; }
   [[nodiscard]] virtual double latent_urgency(ConstValues /*parameters*/) const { return 1; }
   virtual void start_latents(Generator& /*rng*/) {}
+  /// Whether a row has missing cells that are latent values, and the densities with those summed
+  /// out. A move that draws labels from these must call `redraw_latents` next.
+  [[nodiscard]] virtual bool is_incomplete(Index /*row*/) const { return false; }
+  virtual void log_observed_density(std::span<const Component> components, Rows rows, float* out,
+                                    Index stride, Scratch& scratch) const {
+    log_density(components, rows, out, stride, scratch);
+  }
+  /// Draws hyperparameters with latent values summed out, given all the rows in play. The same
+  /// rule holds: `redraw_latents` comes next.
+  virtual void update_latent_law(Rows /*rows*/, const Label* /*labels*/,
+                                 std::span<const Component> /*by_label*/, Generator& /*rng*/) {}
   /// Threads may call this at once, on different rows.
   virtual void redraw_latents(Rows /*rows*/, const Label* /*labels*/,
                               std::span<const Component> /*by_label*/, Generator& /*rng*/) {}

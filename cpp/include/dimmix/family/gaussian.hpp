@@ -16,15 +16,25 @@ enum class Covariance { full, diagonal };
 
 /// Σ ~ InverseWishart(dof, scale) and μ | Σ ~ N(mean, Σ / mean_precision).
 ///
-/// With p the side of Σ (1 if diagonal) and d columns, the defaults are: dof = p + 3;
+/// With p the side of Σ (1 if diagonal) and d columns, the defaults are: dof = p + 1;
 /// mean = the columns' means; scale = 2 diag(C), C[j] ~ Gamma(1, rate 2 / variance of column j);
-/// mean_precision ~ Gamma(1, 1), truncated to at most d / 100.
+/// mean_precision ~ Gamma(1, 1), truncated to at most d / (100 p).
 struct GaussianPrior {
   Covariance covariance = Covariance::full;
   std::vector<double> mean = {};
   std::optional<double> mean_precision = {};
   std::optional<double> dof = {};
   std::vector<double> scale = {};
+};
+
+/// Student's t clusters: row i is N(μ, Σ / u[i]), with u[i] ~ Gamma(tail_dof / 2, rate tail_dof /
+/// 2).
+///
+/// By default tail_dof is learned, one value for all clusters. It is ∞, which is the normal family,
+/// with probability 1/2, and otherwise one of 3, 4, 6, 8, 12, 20 and 40.
+struct StudentPrior {
+  GaussianPrior normal = {};
+  std::optional<double> tail_dof = {};
 };
 
 /// Σ = covariance and μ ~ N(mean, Σ / mean_precision), with GaussianPrior's defaults.
@@ -47,7 +57,8 @@ struct IndependentGaussianPrior {
   std::vector<double> scale = {};
 };
 
-/// Stored parameters are the mean, then the covariance: all its entries, or its diagonal.
+/// Stored parameters are μ, then all the entries of Σ or its diagonal, then any 1 / tail_dof.
+std::unique_ptr<Family> make_family(RealColumns data, const StudentPrior& prior);
 std::unique_ptr<Family> make_family(RealColumns data, const GaussianPrior& prior);
 std::unique_ptr<Family> make_family(RealColumns data, const KnownCovariancePrior& prior);
 std::unique_ptr<Family> make_family(RealColumns data, const IndependentGaussianPrior& prior);

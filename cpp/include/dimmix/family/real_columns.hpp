@@ -9,8 +9,8 @@
 
 namespace dimmix {
 
-/// A copy of real-valued data, laid out for the kernels. A rounded or censored cell holds a latent
-/// value from its interval. Copies share all but those latent values.
+/// A copy of real-valued data, laid out for the kernels. A rounded, censored or missing cell holds
+/// a latent value from its interval. Copies share all but those latent values.
 class RealColumns {
  public:
   /// `resolution` is the rounding step of each column or of all, with 0 for exact values; if it is
@@ -33,10 +33,19 @@ class RealColumns {
 
   void reorder(std::span<const Row> order);
 
+  /// A row as it was given, with NaN for missing cells.
+  [[nodiscard]] const double* written(Index row) const {
+    return &written_->values[row * n_columns()];
+  }
+  [[nodiscard]] bool has_missing() const { return !written_->is_incomplete.empty(); }
+  [[nodiscard]] bool is_incomplete(Index row) const {
+    return has_missing() && written_->is_incomplete[row];
+  }
+
   /// The columns that have latent cells.
   [[nodiscard]] const std::vector<Index>& latent_columns() const { return latent_columns_; }
   [[nodiscard]] Interval interval(Index row, Index column) const {
-    return rounding()[column].interval(written_->values[row * n_columns() + column]);
+    return rounding()[column].interval(written(row)[column]);
   }
   /// Spreads the latent values over their intervals. It must come before `set_latent`.
   void start_latents(Generator& rng);
@@ -48,6 +57,8 @@ class RealColumns {
   struct Cells {
     std::vector<double> values;
     Buffer<float> tile;
+    /// By row; empty if no cell is missing.
+    std::vector<bool> is_incomplete;
   };
 
   [[nodiscard]] const Cells& cells() const { return own_.values.empty() ? *written_ : own_; }

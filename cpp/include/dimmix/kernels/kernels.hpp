@@ -88,6 +88,22 @@ struct Table {
   void (*predictive)(const Whitening<double>&, const std::int32_t* labels, std::int32_t cluster,
                      const Profile& stranger, const Profile& member, float* out);
 
+  /// The same for rows x ~ N(μ, Σ / weight), where `precision` is that of the cluster's mean. The
+  /// profiles' slopes are ignored, and their constants lack the factor that depends on the weight.
+  void (*weighted_predictive)(const Whitening<double>&, const double* weights, double precision,
+                              const std::int32_t* labels, std::int32_t cluster,
+                              const Profile& stranger, const Profile& member, float* out);
+
+  /// Turn Gaussian scores `peak - q / 2` into `peak - weights[row] * q / 2`, or into Student's
+  /// `constant + power * log(1 + slope * q)`.
+  void (*weigh_scores)(float peak, const float* weights, Size count, float* scores);
+  void (*temper_scores)(float peak, const Profile&, Size count, float* scores);
+
+  /// As `moments`, with each row of the table weighted. Returns the listed rows' total weight.
+  double (*weighted_moments)(const double* table, const double* weights, Size n_columns,
+                             bool diagonal, const std::int32_t* rows, Size count, double* mean,
+                             double* scatter, double* scratch);
+
   /// The mean and the scatter (its diagonal, or all d² entries) of the listed rows of a row-major
   /// table. `scratch` holds `(d + 33) * (d + 8)` numbers, or none for the diagonal.
   void (*moments)(const double* table, Size n_columns, bool diagonal, const std::int32_t* rows,

@@ -86,6 +86,8 @@ struct MixtureState {
   void archive(Archive& archive);
 
  private:
+  void relabel_incomplete_rows(Scratch& scratch);
+
   std::vector<Cluster> slots_;
   std::vector<Label> free_;
   std::vector<Index> sizes_;

@@ -19,7 +19,7 @@ class FittedMixture {
   [[nodiscard]] Index n_clusters() const { return n_clusters_; }
 
   /// Each cluster's stored parameters, averaged over the draws in which it can be recognised.
-  [[nodiscard]] std::vector<double> cluster_parameters(const Family& family) const;
+  [[nodiscard]] std::vector<double> cluster_parameters(Family& family) const;
 
   /// The log predictive density of each row jointly with each cluster, and last with a new one:
   /// (n_clusters + 1) by row.

@@ -3,32 +3,25 @@
 #include <algorithm>
 
 #include "dimmix/random/variates.hpp"
-#include "family/normal/coefficients.hpp"
 #include "family/normal/layout.hpp"
+#include "family/normal/rows.hpp"
 
 namespace dimmix::normal_family {
 
-/// The likelihood x ~ N(μ, Σ): all of a normal family that does not depend on its prior.
+/// The algebra of statistics and parameters, which does not depend on the prior.
 template <int Side>
-class Clusters : public Family {
+class Clusters : public NormalRows {
  public:
   using Vector = typename Layout<Side>::Vector;
   using Matrix = typename Layout<Side>::Matrix;
   static constexpr bool kDiagonal = Side == 1;
 
-  explicit Clusters(RealColumns data) : data_(std::move(data)), layout_{data_.n_columns()} {}
+  explicit Clusters(RealColumns data, std::optional<Tails> tails = {})
+      : NormalRows(std::move(data), kDiagonal, std::move(tails)),
+        layout_{this->data().n_columns()} {}
 
-  [[nodiscard]] Index n_rows() const final { return data_.n_rows(); }
   [[nodiscard]] Index statistics_size() const final { return layout_.statistics_size(); }
   [[nodiscard]] Index parameter_size() const final { return layout_.parameter_size(); }
-  void reorder(std::span<const Row> order) final { data_.reorder(order); }
-
-  void summarise(std::span<const Row> rows, Values statistics, Scratch& scratch) const final {
-    statistics[0] = static_cast<double>(rows.size());
-    kernels_->moments(data_.values(), d(), kDiagonal, rows.data(), std::ssize(rows), &statistics[1],
-                      &statistics[1 + d()],
-                      kDiagonal ? nullptr : scratch.get<double>((d() + 33) * (d() + 8)));
-  }
 
   void add(ConstValues part, Values whole) const final {
     if (whole[0] > 0) return pool(part, 1, whole);
@@ -38,45 +31,14 @@ class Clusters : public Family {
   bool subtract(ConstValues part, Values whole) const final {
     constexpr double kMostCancellation = 1e5;
     pool(part, -1, whole);
+    if (part.back() > kMostCancellation * whole.back()) return false;
     for (Index column = 0; column < d(); ++column) {
       const Index at = 1 + d() + layout_.on_diagonal(column);
       const double gap = part[1 + column] - whole[1 + column];
-      const double removed = part[at] + std::min(part[0], whole[0]) * gap * gap;
+      const double removed = part[at] + std::min(part.back(), whole.back()) * gap * gap;
       if (removed > kMostCancellation * (whole[at] + prior_scatter(column))) return false;
     }
     return true;
-  }
-
-  void log_density(std::span<const Component> components, Rows rows, float* out, Index stride,
-                   Scratch& scratch) const final {
-    // Beyond this, single precision would put a row's log density out by more than about 1e-4.
-    constexpr double kMostMagnification = 512;
-    const Index size = coefficients_size(d(), kDiagonal);
-    const Index count = std::ssize(components);
-    auto* singles = scratch.get<float, 1>(count * size);
-    auto* single_out = scratch.get<float*, 0>(2 * count);
-    auto* double_out = single_out + count;
-    Index n_singles = 0;
-    Index n_doubles = 0;
-    for (const Component& component : components) {
-      if (write(component, singles + n_singles * size) <= kMostMagnification) {
-        single_out[n_singles++] = out;
-      } else {
-        write(component, scratch.get<double, 1>(count * size) + n_doubles * size);
-        double_out[n_doubles++] = out;
-      }
-      out += stride;
-    }
-    if (n_singles > 0) {
-      kernels_->gaussian_single(
-          {data_.tile<float>(rows, scratch), rows.size(), d(), kDiagonal, singles}, n_singles,
-          single_out);
-    }
-    if (n_doubles > 0) {
-      kernels_->gaussian_double({data_.tile<double>(rows, scratch), rows.size(), d(), kDiagonal,
-                                 scratch.get<double, 1>(0)},
-                                n_doubles, double_out);
-    }
   }
 
   [[nodiscard]] double log_likelihood(ConstValues statistics, ConstValues parameters) const final {
@@ -86,7 +48,7 @@ class Clusters : public Family {
       const auto precision = layout_.precision(parameters, block);
       const auto gap = layout_.centre(statistics, block) - layout_.mean(parameters, block);
       distances += precision.cwiseProduct(layout_.scatter(statistics, block)).sum() +
-                   count * quadratic_form(precision, gap);
+                   statistics.back() * quadratic_form(precision, gap);
     }
     return count * log_peak(parameters) - 0.5 * distances;
   }
@@ -96,7 +58,7 @@ class Clusters : public Family {
   }
 
   void expect(ConstValues parameters, double count, Values statistics) const final {
-    statistics[0] = count;
+    statistics[0] = statistics.back() = count;
     write_moments(parameters, count, statistics.subspan(1));
   }
 
@@ -115,16 +77,18 @@ class Clusters : public Family {
 
   [[nodiscard]] Index row_size() const final { return d(); }
   void draw_row(ConstValues parameters, Values row, Generator& rng) const final {
+    const double stretch = tails() ? 1 / std::sqrt(tails()->draw_weight(0, 0, rng)) : 1;
     for (Index block = 0; block < layout_.n_blocks(); ++block) {
-      Vector z = standard_normals(rng);
+      Vector z = stretch * standard_normals(rng);
       layout_.whitening(parameters, block).template triangularView<Eigen::Lower>().solveInPlace(z);
       layout_.vector(row.data(), block) = layout_.mean(parameters, block) + z;
     }
   }
 
-  [[nodiscard]] Index stored_size() const final { return d() + layout_.area(); }
+  [[nodiscard]] Index stored_size() const final { return d() + layout_.area() + (tails() ? 1 : 0); }
   void store(ConstValues parameters, Values stored) const final {
     write_moments(parameters, 1, stored);
+    if (tails()) stored.back() = tails()->heaviness();
   }
   void restore(ConstValues stored, Values parameters) const final {
     for (Index block = 0; block < layout_.n_blocks(); ++block) {
@@ -132,52 +96,8 @@ class Clusters : public Family {
       layout_.whitening(parameters, block) = inverse_of_root(root_of(covariance));
     }
     std::copy_n(stored.begin(), d(), parameters.begin());
+    if (tails()) parameters[parameters.size() - 2] = stored.back();
     derive(parameters);
-  }
-
-  [[nodiscard]] bool has_latents() const final { return !data_.latent_columns().empty(); }
-  void start_latents(Generator& rng) final { data_.start_latents(rng); }
-  [[nodiscard]] std::vector<double> latents() const final { return data_.latents(); }
-  void set_latents(ConstValues values) final { data_.set_latents(values); }
-
-  [[nodiscard]] double latent_urgency(ConstValues parameters) const final {
-    double urgency = 0;
-    for (const Index column : data_.latent_columns()) {
-      const Rounding& rounding = data_.rounding()[column];
-      if (rounding.censored_below || rounding.censored_above) return 1;
-      double width = rounding.coarser.empty() ? rounding.step : rounding.coarser.back().step;
-      for (const auto& tie : rounding.ties) width = std::max(width, tie.width);
-      urgency = std::max(urgency, width * width * parameters[d() + layout_.on_diagonal(column)]);
-    }
-    return std::min(urgency, 1.0);
-  }
-
-  void redraw_latents(Rows rows, const Label* labels, std::span<const Component> by_label,
-                      Generator& rng) final {
-    for (Index at = 0; at < rows.size(); ++at) {
-      const Index row = rows[at];
-      const ConstValues parameters = by_label[labels[row]].parameters;
-      const double* values = data_.values() + row * d();
-      for (const Index column : data_.latent_columns()) {
-        const auto [lower, upper] = data_.interval(row, column);
-        if (lower == upper) continue;
-        const Index block = kDiagonal ? column : 0;
-        const auto precision = layout_.precision(parameters, block).col(column - block);
-        const auto gap = layout_.vector(values, block) - layout_.mean(parameters, block);
-        const double sharpness = std::sqrt(precision(column - block));
-        const double deviation = 1 / sharpness;
-        const double centre = values[column] - precision.dot(gap) * deviation * deviation;
-        const double z =
-            truncated_normal(rng, (lower - centre) * sharpness, (upper - centre) * sharpness);
-        data_.set_latent(row, column, std::clamp(centre + z * deviation, lower, upper));
-      }
-    }
-  }
-
-  [[nodiscard]] double typical_log_density() const final {
-    double sum = 0;
-    for (const ColumnScale& scale : data_.scales()) sum -= std::log(scale.spread) + 1;
-    return sum;
   }
 
   [[nodiscard]] Costs costs() const final {
@@ -189,7 +109,6 @@ class Clusters : public Family {
             .cluster = 25 + 20 * columns + algebra};
   }
 
-  [[nodiscard]] const RealColumns& data() const { return data_; }
   [[nodiscard]] Layout<Side> layout() const { return layout_; }
 
  protected:
@@ -197,10 +116,6 @@ class Clusters : public Family {
 
   /// What the prior adds to a column's scatter, beside which smaller errors do not matter.
   [[nodiscard]] virtual double prior_scatter(Index column) const = 0;
-
-  [[nodiscard]] double log_peak(ConstValues parameters) const {
-    return layout_.log_whitening(parameters) - 0.5 * kLogTwoPi * static_cast<double>(d());
-  }
 
   /// Fills in what follows from the whitening.
   void derive(Values parameters) const {
@@ -220,29 +135,21 @@ class Clusters : public Family {
     return z;
   }
 
-  RealColumns data_;
   Layout<Side> layout_;
 
  private:
   // Chan, Golub and LeVeque's update, forwards (sign 1) or backwards (sign -1).
   void pool(ConstValues part, double sign, Values whole) const {
-    const double total = whole[0] + sign * part[0];
-    const double share = sign * part[0] / total;
+    const double total = whole.back() + sign * part.back();
+    const double share = sign * part.back() / total;
     for (Index block = 0; block < layout_.n_blocks(); ++block) {
       const auto gap = layout_.centre(part, block) - layout_.centre(whole, block);
       layout_.scatter(whole, block) += sign * layout_.scatter(part, block);
-      add_outer(layout_.scatter(whole, block), share * whole[0], gap);
+      add_outer(layout_.scatter(whole, block), share * whole.back(), gap);
       layout_.centre(whole, block) += share * gap;
     }
-    whole[0] = total;
-  }
-
-  template <class Real>
-  double write(const Component& component, Real* out) const {
-    const ConstValues parameters = component.parameters;
-    return write_coefficients(data_.scales(), kDiagonal, parameters.data(),
-                              layout_.whitening(parameters, 0).data(),
-                              component.log_weight + log_peak(parameters), out);
+    whole[0] += sign * part[0];
+    whole.back() = total;
   }
 
   // Moments are μ, then factor * Σ.
@@ -267,8 +174,6 @@ class Clusters : public Family {
     derive(parameters);
     return true;
   }
-
-  const kernels::Table* kernels_ = &kernels::active();
 };
 
 }  // namespace dimmix::normal_family

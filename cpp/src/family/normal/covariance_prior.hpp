@@ -17,9 +17,9 @@ class CovariancePrior {
   /// In squared spreads of the column.
   static constexpr double kFloor = 1e-10;
 
-  CovariancePrior(const std::vector<ColumnScale>& scales, std::optional<double> dof,
+  CovariancePrior(const std::vector<ColumnScale>& scales, double dof,
                   const std::vector<double>& scale, double shape, std::vector<double> rates)
-      : layout_{std::ssize(scales)}, dof_(dof.value_or(side() + 3)), shape_(shape) {
+      : layout_{std::ssize(scales)}, dof_(dof), shape_(shape) {
     require(dof_ > side() - 1 && dof_ < 1e12, "dof must be finite and above ", side() - 1, "; got ",
             dof_);
     log_gammas_ = log_gammas(dof_);

@@ -44,8 +44,9 @@ struct Layout {
     return Eigen::Map<Plain>(first + block * side() * side(), side(), side());
   }
 
-  // Statistics are: the count, the mean, the scatter about it.
-  [[nodiscard]] Index statistics_size() const { return 1 + n_columns + area(); }
+  // Statistics are: the count, the mean, the scatter about it, and the rows' total weight, which is
+  // the count unless tails are heavy.
+  [[nodiscard]] Index statistics_size() const { return 2 + n_columns + area(); }
   template <class Number>
   [[nodiscard]] auto centre(std::span<Number> statistics, Index block) const {
     return vector(statistics.data() + 1, block);
@@ -55,8 +56,9 @@ struct Layout {
     return matrix(statistics.data() + 1 + n_columns, block);
   }
 
-  // Parameters are: μ, the precision Σ⁻¹ = WᵀW, its lower triangular root W, and log |W|.
-  [[nodiscard]] Index parameter_size() const { return n_columns + 2 * area() + 1; }
+  // Parameters are: μ, the precision Σ⁻¹ = WᵀW, its lower triangular root W, the tails'
+  // heaviness if they were restored from a draw, and log |W|.
+  [[nodiscard]] Index parameter_size() const { return n_columns + 2 * area() + 2; }
   template <class Number>
   [[nodiscard]] auto mean(std::span<Number> parameters, Index block) const {
     return vector(parameters.data(), block);

@@ -35,7 +35,7 @@ class MeanPrior {
   }
 
   [[nodiscard]] Vector posterior_mean(ConstValues statistics, Index block) const {
-    const double pull = statistics[0] / (precision_ + statistics[0]);
+    const double pull = statistics.back() / (precision_ + statistics.back());
     return mean(block) + pull * (layout_.centre(statistics, block) - mean(block));
   }
 
@@ -43,7 +43,7 @@ class MeanPrior {
   void draw(ConstValues statistics, Index block, Vector z, Values parameters) const {
     layout_.whitening(parameters, block).template triangularView<Eigen::Lower>().solveInPlace(z);
     layout_.mean(parameters, block) =
-        posterior_mean(statistics, block) + z / std::sqrt(precision_ + statistics[0]);
+        posterior_mean(statistics, block) + z / std::sqrt(precision_ + statistics.back());
   }
 
   [[nodiscard]] double log_density(ConstValues parameters) const {
@@ -51,7 +51,7 @@ class MeanPrior {
   }
 
   [[nodiscard]] double log_posterior(ConstValues statistics, ConstValues parameters) const {
-    const double precision = precision_ + statistics[0];
+    const double precision = precision_ + statistics.back();
     double sum = 0;
     for (Index block = 0; block < layout_.n_blocks(); ++block) {
       const Vector gap = layout_.mean(parameters, block) - posterior_mean(statistics, block);
@@ -73,7 +73,7 @@ class MeanPrior {
 
  private:
   [[nodiscard]] double columns() const { return static_cast<double>(layout_.n_columns); }
-  [[nodiscard]] double cap() const { return columns() / 100; }
+  [[nodiscard]] double cap() const { return static_cast<double>(layout_.n_blocks()) / 100; }
 
   [[nodiscard]] double distance(ConstValues parameters) const {
     double sum = 0;

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "dimmix/family/real_columns.hpp"
-#include "family/normal/coefficients.hpp"
+#include <array>
+#include <functional>
+
+#include "family/normal/rows.hpp"
 
 namespace dimmix::normal_family {
 
@@ -9,58 +11,57 @@ namespace dimmix::normal_family {
 struct PredictiveShape {
   std::vector<double> mean;
   std::vector<double> whitening;
+  double log_whitening = 0;
+  /// Of the cluster's mean, in units of Σ⁻¹; and the same without one row.
+  double precision = 0;
+  double precision_without = 0;
+  /// The profiles that would hold if that precision were infinite.
   kernels::Profile stranger{};
   kernels::Profile member{};
 };
 
-/// The predictive of a conjugate normal family, which provides `describe_predictive`.
-template <class Owner>
+/// The predictive of a conjugate normal family, which describes it for each cluster.
 class ShapedPredictive final : public Predictive {
  public:
-  explicit ShapedPredictive(const Owner& family) : family_(family) {
-    shape_.mean.resize(family.layout().n_columns);
-    shape_.whitening.resize(family.layout().area());
-  }
+  using Describe = std::function<void(ConstValues statistics, PredictiveShape&)>;
 
-  void set_cluster(Label cluster, ConstValues statistics) override {
-    family_.describe_predictive(statistics, shape_);
-    Cached& cached = room(clusters_, cluster + 1)[cluster];
-    cached.coefficients.resize(coefficients_size(std::ssize(shape_.mean), Owner::kDiagonal));
-    write_coefficients(family_.data().scales(), Owner::kDiagonal, shape_.mean.data(),
-                       shape_.whitening.data(), 0, cached.coefficients.data());
-    cached.stranger = shape_.stranger;
-    cached.member = shape_.member;
-  }
+  ShapedPredictive(const NormalRows& family, Describe describe);
 
-  void set_window(Rows rows) override {
-    tile_ = family_.data().template tile<double>(rows, scratch_);
-  }
-
+  void set_cluster(Label cluster, ConstValues statistics) override;
+  void set_window(Rows rows) override;
   void score(Label cluster, const Label* labels, double offset, double member_offset,
-             float* out) override {
-    const Cached& cached = clusters_[cluster];
-    kernels::Profile stranger = cached.stranger;
-    kernels::Profile member = cached.member;
-    stranger.constant += offset;
-    member.constant += member_offset;
-    kernels_->predictive(
-        {tile_, kWindow, std::ssize(shape_.mean), Owner::kDiagonal, cached.coefficients.data()},
-        labels, cluster, stranger, member, out);
-  }
+             float* out) override;
 
  private:
   struct Cached {
+    PredictiveShape shape;
     std::vector<double> coefficients;
     kernels::Profile stranger{};
     kernels::Profile member{};
+    /// WᵀW, only for rows whose missing cells are summed out.
+    std::vector<double> inverse_scale;
   };
 
-  const Owner& family_;
+  [[nodiscard]] bool sums_out_missing() const {
+    return family_.sums_out_latents() && family_.data().has_missing();
+  }
+  double log_observed_density(const Cached& cached, Index row);
+
+  const NormalRows& family_;
+  Describe describe_;
   const kernels::Table* kernels_ = &kernels::active();
-  PredictiveShape shape_;
+  Index d_;
   std::vector<Cached> clusters_;
   Scratch scratch_;
+  Rows rows_{0, 0};
   const double* tile_ = nullptr;
+  std::array<double, kWindow> weights_{};
 };
+
+template <class Owner>
+std::unique_ptr<Predictive> shaped_predictive(const Owner& family) {
+  return std::make_unique<ShapedPredictive>(family,
+                                            std::bind_front(&Owner::describe_predictive, &family));
+}
 
 }  // namespace dimmix::normal_family

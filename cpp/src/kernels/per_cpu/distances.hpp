@@ -156,8 +156,10 @@ DIMMIX_INLINE void add_column_logs(const Strip<double, Width>& strip, const doub
   }
 }
 
-void predictive(const Whitening<double>& map, const std::int32_t* labels, std::int32_t cluster,
-                const Profile& stranger, const Profile& member, float* out) {
+template <bool Weighted>
+void predictive_of(const Whitening<double>& map, const double* weights, double precision,
+                   const std::int32_t* labels, std::int32_t cluster, const Profile& stranger,
+                   const Profile& member, float* out) {
   constexpr Size kWidth = 2;
   const double* shift = map.coefficients + Whitening<double>::kHeader;
   for (Size first = 0; first < kGroup; first += kWidth * kLanes<double>) {
@@ -167,11 +169,21 @@ void predictive(const Whitening<double>& map, const std::int32_t* labels, std::i
       return inside[v] ? splat(member.*field) : splat(stranger.*field);
     };
     Doubles slope[kWidth];
+    Doubles constant[kWidth];
     Doubles sum[kWidth] = {};
     for (Size v = 0; v < kWidth; ++v) {
       const auto own = load_as<Matching<std::int32_t, double>>(labels + first + v * kLanes<double>);
       inside[v] = __builtin_convertvector(own, Vector<std::int64_t>) == cluster;
       slope[v] = pick(v, &Profile::slope);
+      constant[v] = pick(v, &Profile::constant);
+      if constexpr (Weighted) {
+        const Doubles weight = load(weights + first + v * kLanes<double>);
+        const Doubles without =
+            inside[v] ? larger(precision - weight, splat(1e-100)) : splat(precision);
+        const Doubles shrinkage = without / (inside[v] ? splat(precision) : precision + weight);
+        slope[v] = inside[v] ? -weight / shrinkage : weight * shrinkage;
+        constant[v] += 0.5 * static_cast<double>(map.n_columns) * log<double>(shrinkage);
+      }
     }
     const bool linear = stranger.power == 0;
     if (map.diagonal && !linear) {
@@ -185,8 +197,28 @@ void predictive(const Whitening<double>& map, const std::int32_t* labels, std::i
     }
     for (Size v = 0; v < kWidth; ++v) {
       const Doubles term = linear ? sum[v] : pick(v, &Profile::power) * sum[v];
-      store_score<double>(pick(v, &Profile::constant) + term, out + first + v * kLanes<double>);
+      store_score<double>(constant[v] + term, out + first + v * kLanes<double>);
     }
+  }
+}
+
+void predictive(const Whitening<double>& map, const std::int32_t* labels, std::int32_t cluster,
+                const Profile& stranger, const Profile& member, float* out) {
+  predictive_of<false>(map, nullptr, 0, labels, cluster, stranger, member, out);
+}
+
+void weigh_scores(float peak, const float* weights, Size count, float* scores) {
+  for (Size row = 0; row < count; row += kLanes<float>) {
+    store_score<float>(peak + load(weights + row) * (load(scores + row) - peak), scores + row);
+  }
+}
+
+void temper_scores(float peak, const Profile& profile, Size count, float* scores) {
+  const auto slope = static_cast<float>(2 * profile.slope);
+  for (Size row = 0; row < count; row += kLanes<float>) {
+    const Floats logs = log<float>(1.0F + slope * (peak - load(scores + row)));
+    store(static_cast<float>(profile.constant) + static_cast<float>(profile.power) * logs,
+          scores + row);
   }
 }
 

@@ -7,8 +7,10 @@
 namespace dimmix::kernels {
 namespace {
 
+template <bool Weighted>
 struct ListedRows {
   const double* table;
+  const double* weights;
   Size d;
   const std::int32_t* rows;
   Size count;
@@ -16,19 +18,24 @@ struct ListedRows {
   [[nodiscard]] DIMMIX_INLINE const double* operator[](Size at) const {
     return table + rows[at] * d;
   }
+  [[nodiscard]] DIMMIX_INLINE double weight(Size at) const {
+    return Weighted ? weights[rows[at]] : 1;
+  }
 };
 
-template <Size D>
-void narrow_sums(ListedRows rows, double* sums, double* products) {
+template <Size D, class Rows>
+void narrow_sums(Rows rows, double* sums, double* products) {
   double sum[D] = {};
   double product[D][D] = {};
   rows.d = D;
   const double* origin = rows[0];
   for (Size at = 1; at < rows.count; ++at) {
     double y[D];
-    for (Size i = 0; i < D; ++i) sum[i] += y[i] = rows[at][i] - origin[i];
+    for (Size i = 0; i < D; ++i) y[i] = rows[at][i] - origin[i];
     for (Size i = 0; i < D; ++i) {
-      for (Size j = 0; j <= i; ++j) product[i][j] += y[i] * y[j];
+      const double weighted = rows.weight(at) * y[i];
+      sum[i] += weighted;
+      for (Size j = 0; j <= i; ++j) product[i][j] += weighted * y[j];
     }
   }
   for (Size i = 0; i < D; ++i) {
@@ -37,15 +44,17 @@ void narrow_sums(ListedRows rows, double* sums, double* products) {
   }
 }
 
-void diagonal_sums(ListedRows rows, double* __restrict sums, double* __restrict squares) {
+template <class Rows>
+void diagonal_sums(Rows rows, double* __restrict sums, double* __restrict squares) {
   const double* origin = rows[0];
   for (Size column = 0; column < rows.d; ++column) sums[column] = squares[column] = 0;
   for (Size at = 1; at < rows.count; ++at) {
     const double* row = rows[at];
+    const double weight = rows.weight(at);
     for (Size column = 0; column < rows.d; ++column) {
       const double y = row[column] - origin[column];
-      sums[column] += y;
-      squares[column] += y * y;
+      sums[column] += weight * y;
+      squares[column] += weight * y * y;
     }
   }
 }
@@ -67,7 +76,9 @@ DIMMIX_INLINE void add_products(const double* batch, Size count, Size width, Siz
   }
 }
 
-void full_sums(ListedRows rows, double* __restrict sums, double* scatter, double* scratch) {
+template <bool Weighted>
+void full_sums(ListedRows<Weighted> rows, double* __restrict sums, double* scatter,
+               double* scratch) {
   constexpr Size kBatch = 32;
   const Size d = rows.d;
   const Size width = (d + kLanes<double> - 1) / kLanes<double> * kLanes<double>;
@@ -81,7 +92,9 @@ void full_sums(ListedRows rows, double* __restrict sums, double* scatter, double
     for (Size at = 0; at < count; ++at) {
       const double* row = rows[start + at];
       if (start + at + kBatch < rows.count) __builtin_prefetch(rows[start + at + kBatch]);
-      for (Size j = 0; j < d; ++j) sums[j] += batch[at * width + j] = row[j] - origin[j];
+      const double root = Weighted ? __builtin_sqrt(rows.weight(start + at)) : 1;
+      for (Size j = 0; j < d; ++j)
+        sums[j] += root * (batch[at * width + j] = root * (row[j] - origin[j]));
     }
     Size first = 0;
     for (; first + 8 <= d; first += 8) add_products<8>(batch, count, width, first, products);
@@ -93,9 +106,11 @@ void full_sums(ListedRows rows, double* __restrict sums, double* scatter, double
   }
 }
 
-void moments(const double* table, Size d, bool diagonal, const std::int32_t* list, Size count,
-             double* mean, double* scatter, double* scratch) {
-  const ListedRows rows{table, d, list, count};
+template <bool Weighted>
+double moments_of(const double* table, const double* weights, Size d, bool diagonal,
+                  const std::int32_t* list, Size count, double* mean, double* scatter,
+                  double* scratch) {
+  const ListedRows<Weighted> rows{table, weights, d, list, count};
   if (d == 1) {
     narrow_sums<1>(rows, mean, scatter);
   } else if (diagonal) {
@@ -109,7 +124,9 @@ void moments(const double* table, Size d, bool diagonal, const std::int32_t* lis
   } else {
     full_sums(rows, mean, scatter, scratch);
   }
-  const double share = 1.0 / static_cast<double>(count);
+  double total = Weighted ? 0 : static_cast<double>(count);
+  for (Size at = 0; Weighted && at < count; ++at) total += rows.weight(at);
+  const double share = 1 / total;
   for (Size i = 0; i < d; ++i) {
     if (diagonal) {
       scatter[i] -= share * mean[i] * mean[i];
@@ -120,6 +137,12 @@ void moments(const double* table, Size d, bool diagonal, const std::int32_t* lis
     }
   }
   for (Size i = 0; i < d; ++i) mean[i] = rows[0][i] + share * mean[i];
+  return total;
+}
+
+void moments(const double* table, Size d, bool diagonal, const std::int32_t* rows, Size count,
+             double* mean, double* scatter, double* scratch) {
+  moments_of<false>(table, nullptr, d, diagonal, rows, count, mean, scatter, scratch);
 }
 
 }  // namespace

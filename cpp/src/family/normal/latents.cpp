@@ -1,0 +1,120 @@
+// The latent values of NormalRows: weights, missing cells, and rounded or censored cells.
+#include "family/normal/rows.hpp"
+
+namespace dimmix::normal_family {
+
+void NormalRows::start_latents(Generator& rng) {
+  data_.start_latents(rng);
+  weights_.assign(tails_ ? n_rows() : 0, 1);
+  has_started_ = true;
+}
+
+void NormalRows::set_heaviness(double heaviness) {
+  if (tails_) tails_->set_heaviness(heaviness);
+}
+
+double NormalRows::latent_urgency(ConstValues parameters) const {
+  if (data_.has_missing()) return 1;
+  const Index d = data_.n_columns();
+  // Even while the tails are normal, few rows leave their heaviness free to change at any time.
+  double urgency = tails_ ? 8 * tails_->heaviness() + 500 / static_cast<double>(n_rows()) : 0;
+  for (const Index column : data_.latent_columns()) {
+    const Rounding& rounding = data_.rounding()[column];
+    if (rounding.censored_below || rounding.censored_above) return 1;
+    double width = rounding.coarser.empty() ? rounding.step : rounding.coarser.back().step;
+    for (const auto& tie : rounding.ties) width = std::max(width, tie.width);
+    urgency = std::max(urgency, width * width * parameters[d + column * (diagonal_ ? 1 : d + 1)]);
+  }
+  return std::min(urgency, 1.0);
+}
+
+void NormalRows::update_latent_law(Rows rows, const Label* labels,
+                                   std::span<const Component> by_label, Generator& rng) {
+  if (!tails_ || !tails_->is_learned()) return;
+  Scratch scratch;
+  Tails::Evidence evidence(data_.n_columns());
+  for (Index at = 0; at < rows.size(); ++at) {
+    const ObservedPart part = observed(rows[at], by_label[labels[rows[at]]].parameters, scratch);
+    evidence.add(part.distance(), part.n_cells());
+  }
+  tails_->set_heaviness(evidence.draw_heaviness(rng));
+}
+
+void NormalRows::redraw_latents(Rows rows, const Label* labels, std::span<const Component> by_label,
+                                Generator& rng) {
+  Scratch scratch;
+  for (Index at = 0; at < rows.size(); ++at) {
+    const Index row = rows[at];
+    const ConstValues parameters = by_label[labels[row]].parameters;
+    double weight = 1;
+    if (weights() != nullptr || data_.is_incomplete(row)) {
+      ObservedPart part = observed(row, parameters, scratch);
+      if (tails_) weight = tails_->draw_weight(part.distance(), part.n_cells(), rng);
+      const ConstValues gaps = part.draw_missing(weight, rng);
+      for (std::size_t cell = 0; cell < gaps.size(); ++cell) {
+        const Index column = part.missing()[cell];
+        data_.set_latent(row, column, parameters[column] + gaps[cell]);
+      }
+    }
+    if (tails_) weights_[row] = weight;
+    redraw_intervals(row, parameters, weight, rng);
+  }
+}
+
+void NormalRows::redraw_intervals(Index row, ConstValues parameters, double weight,
+                                  Generator& rng) {
+  const Index d = data_.n_columns();
+  const double* values = data_.values() + row * d;
+  const double* mean = parameters.data();
+  for (const Index column : data_.latent_columns()) {
+    const auto [lower, upper] = data_.interval(row, column);
+    if (lower == upper || (lower == -kInfinity && upper == kInfinity)) continue;
+    const double* precision = mean + d + (diagonal_ ? 0 : column * d);
+    double centre = mean[column];
+    if (!diagonal_) {
+      double pull = 0;
+      for (Index other = 0; other < d; ++other)
+        pull += precision[other] * (values[other] - mean[other]);
+      centre = values[column] - pull / precision[column];
+    }
+    const double sharpness = std::sqrt(weight * precision[column]);
+    const double z =
+        truncated_normal(rng, (lower - centre) * sharpness, (upper - centre) * sharpness);
+    data_.set_latent(row, column, std::clamp(centre + z / sharpness, lower, upper));
+  }
+}
+
+double NormalRows::log_latent_density() const {
+  if (!tails_ || weights() == nullptr) return 0;
+  const double half = 0.5 / tails_->heaviness();
+  LogProduct product;
+  double sum = 0;
+  for (const double weight : weights_) {
+    product.multiply(weight);
+    sum += weight;
+  }
+  // Less the density that a typical weight has given its row, so that the log joint does not leap
+  // whenever the heaviness changes.
+  const double shape = half + 0.5 * static_cast<double>(data_.n_columns());
+  const auto n = static_cast<double>(n_rows());
+  return shape * product.log() - half * sum +
+         n * (half * std::log(half) - log_gamma(half) - shape * std::log(shape) + log_gamma(shape) +
+              shape + 0.5);
+}
+
+std::vector<double> NormalRows::latents() const {
+  std::vector<double> values = data_.latents();
+  values.insert(values.end(), weights_.begin(), weights_.end());
+  return values;
+}
+
+void NormalRows::set_latents(ConstValues values) {
+  const auto n_weights = static_cast<std::size_t>(tails_ ? n_rows() : 0);
+  require(values.size() >= n_weights, "the stored latent values belong to other data");
+  data_.set_latents(values.first(values.size() - n_weights));
+  weights_.assign(values.end() - static_cast<Index>(n_weights), values.end());
+  for (const double weight : weights_) require_positive(weight, "a stored weight");
+  has_started_ = true;
+}
+
+}  // namespace dimmix::normal_family
