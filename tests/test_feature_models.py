@@ -90,7 +90,7 @@ def test_reports_the_rarer_side():
 
 def test_posterior_of_s_follows_from_that_of_the_count():
     prior = stats.poisson(5)
-    posterior = dm.MFFM(prior=prior, a=0.2, **QUICK | {"n_draws": 3000}).fit(X).posterior_
+    posterior = dm.MFFM(prior=prior, a=0.2, b=1, **QUICK | {"n_draws": 3000}).fit(X).posterior_
     process = FiniteFeatures(prior, 0.2, 1)
     given_count = [process.n_components_pmf(300, t, max_components=12) for t in range(20)]
     expected = sum(p * row for p, row in zip(posterior.pmf(), given_count, strict=False))

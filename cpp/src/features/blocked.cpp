@@ -10,6 +10,7 @@ namespace dimmix::features {
 namespace {
 
 constexpr Index kBlockRows = Column::kWordRows;
+constexpr std::size_t kMostJoint = 7;
 
 // What one pass holds fixed.
 //
@@ -83,7 +84,7 @@ class Task {
       find_pulls(first, count);
       for (Index row = 0; row < count; ++row) {
         fit_.take(has_[row], pulls_[row], state_.family->gaps(first + row));
-        draw_features(first + row);
+        draw_features(first + row, draws_jointly(first + row, cells_[row]));
       }
     }
     for (Index row = 0; row < count; ++row) fill_gaps(first + row, has_[row]);
@@ -105,12 +106,30 @@ class Task {
     add_product(pulls_, 1, cells_, pass_.dictionary.by_column);
   }
 
-  void draw_features(Index row) {
+  bool draws_jointly(Index row, ConstValues residual) {
+    if (uniform(rng_) < pass_.options.joint_share) return true;
+    if (!pass_.options.favours_misfits) return false;
+    const auto n_seen = static_cast<double>(residual.size() - state_.family->gaps(row).size());
+    return pass_.precision * dot(residual, residual) > n_seen + 3 * std::sqrt(n_seen);
+  }
+
+  void draw_features(Index row, bool is_joint) {
     const Index place = row - pass_.start + (row < pass_.start ? state_.n_rows : 0);
     const auto flip = [&](Index k) {
       fit_.flip(k);
       state_.design.columns[k].flip(row);
     };
+    if (is_joint) {
+      group_ = pass_.order;
+      std::erase_if(group_, [&](Index k) { return place <= pass_.held[k]; });
+      shuffle(rng_, std::span(group_));
+      group_.resize(std::min(group_.size(), kMostJoint));
+      fit_.walk(group_, pass_.precision, pass_.log_odds, log_weights_);
+      const std::size_t chosen = RowFit::gray(categorical_from_logs(rng_, log_weights_));
+      for (std::size_t at = 0; at < group_.size(); ++at) {
+        if (((chosen >> at) & 1U) != 0) flip(group_[at]);
+      }
+    }
     const auto prior_change = [&](Index k) { return fit_.direction(k) * pass_.log_odds[k]; };
     for (const auto& [j, k] : pass_.pairs) {
       if (place <= std::max(pass_.held[j], pass_.held[k])) continue;
@@ -148,6 +167,8 @@ class Task {
   Matrix cells_;
   Matrix pulls_;
   Matrix sums_;
+  std::vector<Index> group_;
+  std::vector<double> log_weights_;
   double surprise_ = 0;
 };
 

@@ -136,11 +136,12 @@ class CollapsedGibbs {
 
   // A Metropolis step of one up or down, which needs no cap on the number.
   Index draw_n_own(Index n_own) {
-    const bool is_birth = uniform(state_.rng) < 0.5;
-    if (!is_birth && n_own == 0) return 0;
+    const auto birth_chance = [](Index count) { return count == 0 ? 1 : 0.25; };
+    const bool is_birth = uniform(state_.rng) < birth_chance(n_own);
     const Index fewer = is_birth ? n_own : n_own - 1;
     const Index t = design_.n_features() + fewer;
-    const double log_ratio = std::log((t + 1.0) / (fewer + 1)) + log_single_ +
+    const double hastings = (1 - birth_chance(fewer + 1)) / birth_chance(fewer);
+    const double log_ratio = std::log(hastings * (t + 1) / (fewer + 1)) + log_single_ +
                              law_.log_v(state_.n_rows, t + 1) - law_.log_v(state_.n_rows, t) +
                              log_density(squares_, leverage_, fewer + 1) -
                              log_density(squares_, leverage_, fewer);

@@ -47,7 +47,9 @@ void Design::count_overlaps() {
 void Design::unpack(Index first, Index count, Matrix& out) const {
   out.reset(count, width());
   for (Index k = 0; k < width(); ++k) {
-    for (Index row = 0; row < count; ++row) out(row, k) = columns[k].has(first + row) ? 1 : 0;
+    for (Index row = 0; row < count; ++row) {
+      out(row, k) = static_cast<int>(columns[k].has(first + row));
+    }
   }
 }
 

@@ -47,35 +47,21 @@ void FeatureChain::search(Workers& workers) {
 void FeatureChain::tune(Workers& workers) {
   search_.finish(state_, workers);
   // Each of the other kinds of move gets a share of the blocked pass's work, and a little more.
-  constexpr double kSpareWork = 3000;
+  constexpr double kSpareWork = 5000;
   const Index n = state_.n_rows;
   const double pass = n * features::blocked_row_work(state_);
   const auto affordable = [&](double share, double each, Index least, Index most) {
     return std::clamp(static_cast<Index>((share * pass + kSpareWork) / each), least, most);
   };
   n_jumps_ = options_.jumps ? affordable(0.6, features::jump_work(state_), 3, kMostJumps) : 0;
-  n_collapsed_rows_ = affordable(0.25, features::collapsed_row_work(state_), 1, n);
+  n_collapsed_rows_ = affordable(0.5, features::collapsed_row_work(state_), 1, n);
   if (options_.sampler != Kind::automatic) {
     n_collapsed_rows_ = options_.sampler == Kind::collapsed ? n : 1;
   }
 }
 
-void FeatureChain::jump(Workers& workers) {
-  // The weights of births and deaths with 0 to 3 parents, of guided ones, and of a change of basis.
-  constexpr std::array kWeights{5.0, 4.0, 2.0, 1.0, 2.0, 2.0};
-  const Index kind = categorical(state_.rng, kWeights);
-  if (kind == 5) {
-    features::rebase(state_, workers);
-  } else if (kind == 4) {
-    features::guided_birth_or_death(state_, workers);
-  } else {
-    features::birth_or_death(state_, kind, workers);
-  }
-  state_.work += 300;
-}
-
 void FeatureChain::sweep(Workers& workers) {
-  for (Index done = 0; done < n_jumps_; ++done) jump(workers);
+  for (Index done = 0; done < n_jumps_; ++done) features::jump(state_, workers);
   if (options_.jumps) features::flip_complements(state_, workers);
   features::collapsed_rows(state_, uniform_index(state_.rng, state_.n_rows), n_collapsed_rows_);
   state_.draw_loadings();

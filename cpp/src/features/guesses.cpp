@@ -21,12 +21,29 @@ Matrix residuals_of(State& state) {
   return residuals;
 }
 
+void erase_feature(State& state, Index k) {
+  state.design.erase(k);
+  state.loadings.erase_row(k);
+}
+
+using Basis = std::vector<std::vector<double>>;
+
+// A direction, less its part in the span of an orthonormal basis.
+std::vector<double> apart_from(const Basis& basis, ConstValues direction) {
+  std::vector<double> rest(direction.begin(), direction.end());
+  for (const auto& axis : basis) add_scaled(rest, -dot(axis, rest), axis);
+  return rest;
+}
+
+double length(ConstValues direction) { return std::sqrt(dot(direction, direction)); }
+
 // The rows that lie furthest along one row, which is likelier to be chosen if it is far out.
-std::vector<double> rows_like_one(const Matrix& points, Generator& rng) {
+std::vector<double> rows_like_one(const Matrix& points, const Basis& ignored, Generator& rng) {
   const Index n = points.n_rows();
   std::vector<double> values(n);
   for (Index row = 0; row < n; ++row) values[row] = std::pow(dot(points[row], points[row]), 2);
-  const ConstValues seed = points[std::ranges::max(values) > 0 ? categorical(rng, values) : 0];
+  const Index chosen = std::ranges::max(values) > 0 ? categorical(rng, values) : 0;
+  const std::vector<double> seed = apart_from(ignored, points[chosen]);
   for (Index row = 0; row < n; ++row) values[row] = dot(points[row], seed);
   // Every share from one row to a half has a chance, and the large ones most.
   const double count = n / 2.0 * std::pow(n / 2.0, -std::pow(uniform(rng), 2));
@@ -65,12 +82,6 @@ Matrix whitened_rows(State& state) {
   return by_feature.transposed();
 }
 
-// Takes from `direction` its part in the span of an orthonormal basis. Returns the length left.
-double reject(const std::vector<std::vector<double>>& basis, Values direction) {
-  for (const auto& axis : basis) add_scaled(direction, -dot(axis, direction), axis);
-  return std::sqrt(dot(direction, direction));
-}
-
 // With no intercept, a feature's rows are those on the side away from the origin.
 void face_away_from_origin(State& state, Workers& workers) {
   const Column all = Column::all(state.n_rows);
@@ -104,7 +115,7 @@ bool add_features(State& state, Workers& workers) {
     return state.log_prior(design) + state.regress(design).log_evidence();
   };
   for (Index tries = 0; tries < 1 + before / 4 && state.has_room(); ++tries) {
-    const TwoGroups groups = TwoGroups::in_noise(residuals, rows_like_one(residuals, state.rng),
+    const TwoGroups groups = TwoGroups::in_noise(residuals, rows_like_one(residuals, {}, state.rng),
                                                  state.variances.feature, state.work);
     Column column = draw_column(groups.chances, state.rng);
     std::vector<Column> candidates{column};
@@ -134,6 +145,9 @@ bool add_features(State& state, Workers& workers) {
 }
 
 bool unmix_features(State& state, Workers& workers) {
+  constexpr int kStarts = 2;
+  // Of a new direction's length, this share must lie outside the span of those already chosen.
+  constexpr double kLeastNovelty = 0.6;
   const Index t = state.n_features();
   if (t < 2 || t > 2 * state.n_columns() || 3 * t > state.n_rows) return false;
   const Matrix points = whitened_rows(state);
@@ -142,21 +156,24 @@ bool unmix_features(State& state, Workers& workers) {
     std::vector<double> start(state.n_rows);
     state.design.columns[k].for_each(0, state.n_rows, [&](Index row) { start[row] = 1; });
     found.push_back(TwoGroups::in_whitened(points, start, state.work));
-    found.push_back(TwoGroups::in_whitened(points, rows_like_one(points, state.rng), state.work));
   }
-  std::ranges::stable_sort(found, std::greater{}, &TwoGroups::gain);
 
   while (state.n_features() > 0) state.design.erase(state.n_features());
-  std::vector<std::vector<double>> basis;
-  for (TwoGroups& groups : found) {
-    const double length = std::sqrt(dot(groups.gap, groups.gap));
-    const double left = reject(basis, groups.gap);
-    if (!(left > 0.6 * length) || !state.has_room()) continue;
-    const Column column = draw_column(groups.chances, state.rng);
-    if (column.size() == 0) continue;
-    for (double& entry : groups.gap) entry /= left;
-    basis.push_back(groups.gap);
-    state.append(column, workers);
+  Basis basis;
+  while (std::ssize(basis) < t) {
+    for (int start = 0; start < kStarts; ++start) {
+      found.push_back(
+          TwoGroups::in_whitened(points, rows_like_one(points, basis, state.rng), state.work));
+    }
+    std::erase_if(found, [&](const TwoGroups& groups) {
+      return !(length(apart_from(basis, groups.gap)) > kLeastNovelty * length(groups.gap));
+    });
+    if (found.empty()) break;
+    const TwoGroups& best = *std::ranges::max_element(found, {}, &TwoGroups::gain);
+    std::vector<double> axis = apart_from(basis, best.gap);
+    add_scaled(basis.emplace_back(t), 1 / length(axis), axis);
+    const Column column = draw_column(best.chances, state.rng);
+    if (column.size() > 0) state.append(column, workers);
   }
   if (!state.family->options().intercept && state.n_features() > 0) {
     face_away_from_origin(state, workers);
@@ -182,14 +199,18 @@ bool drop_feature(State& state, Index rank, Workers& workers) {
   std::ranges::stable_sort(order, {}, loss);
   const Index k = order[rank];
   // The intercept stands for the side that most rows are on.
-  if (2 * state.design.size(k) > state.n_rows) add_scaled(state.loadings[0], 1, state.loadings[k]);
-  state.design.erase(k);
-  state.loadings.erase_row(k);
-  blocked_rows(state, workers);
+  Column orphans = state.design.columns[k];
+  if (2 * state.design.size(k) > state.n_rows) {
+    add_scaled(state.loadings[0], 1, state.loadings[k]);
+    orphans = orphans ^ Column::all(state.n_rows);
+  }
+  erase_feature(state, k);
+  if (t <= state.n_columns()) decode_rows(state, orphans, state.n_rows);
+  blocked_rows(state, workers, {.favours_misfits = true});
   return true;
 }
 
-void decode_rows(State& state, Index first) {
+void decode_rows(State& state, const Column& rows, Index n_drawn) {
   constexpr Index kBlockRows = 256;
   const Index t = state.n_features();
   if (t == 0) return;
@@ -200,7 +221,7 @@ void decode_rows(State& state, Index first) {
   if (state.family->options().intercept) add_scaled(middle, 1, state.loadings[0]);
   Matrix precision = Dictionary(loadings).products;
   for (Index k = 0; k < t; ++k) {
-    shares[k] = (state.design.size(k + 1) + 0.5) / (first + 1);
+    shares[k] = (state.design.size(k + 1) + 0.5) / (n_drawn + 1);
     add_scaled(middle, shares[k], loadings[k]);
     precision(k, k) += state.variances.noise / (shares[k] * (1 - shares[k]));
   }
@@ -209,7 +230,7 @@ void decode_rows(State& state, Index first) {
 
   Matrix cells;
   Matrix estimates;
-  for (Index from = first; from < state.n_rows; from += kBlockRows) {
+  for (Index from = 0; from < state.n_rows; from += kBlockRows) {
     const Index count = std::min(kBlockRows, state.n_rows - from);
     state.read(from, count, cells);
     for (Index row = 0; row < count; ++row) {
@@ -219,13 +240,17 @@ void decode_rows(State& state, Index first) {
     estimates.reset(count, t);
     add_product(estimates, 1, cells, decoder);
     for (Index row = 0; row < count; ++row) {
-      for (Index k = 0; k < t; ++k) {
-        if (shares[k] + estimates(row, k) > 0.5) state.design.columns[k + 1].flip(from + row);
+      for (Index k = 0; k < t && rows.has(from + row); ++k) {
+        Column& column = state.design.columns[k + 1];
+        if (column.has(from + row) != (shares[k] + estimates(row, k) > 0.5)) column.flip(from + row);
       }
     }
   }
   state.design.count_overlaps();
-  state.work += (state.n_rows - first) * blocked_row_work(state) / 2;
+  for (Index k = t; k > 0; --k) {
+    if (state.design.size(k) == 0) erase_feature(state, k);
+  }
+  state.work += state.n_rows * blocked_row_work(state) / 2;
 }
 
 }  // namespace dimmix::features

@@ -18,8 +18,9 @@ bool unmix_features(State& state, Workers& workers);
 /// Drops the feature that is `rank`-th nearest to the span of the others, which take over its rows.
 bool drop_feature(State& state, Index rank, Workers& workers);
 
-/// Sets the features of the rows from `first` on by rounding a linear estimate. Flips alone can
-/// stall where loadings overlap. It leaves the sums stale, for a blocked pass to mend.
-void decode_rows(State& state, Index first);
+/// Sets the features of these rows by rounding a linear estimate, since flips alone can stall where
+/// loadings overlap. The present features were drawn on `n_drawn` rows. It leaves the sums stale,
+/// for a blocked pass to mend.
+void decode_rows(State& state, const Column& rows, Index n_drawn);
 
 }  // namespace dimmix::features

@@ -231,4 +231,18 @@ bool guided_birth_or_death(State& state, Workers& workers) {
   return offer(state, proposed, allocate(state, proposed, rows, false));
 }
 
+void jump(State& state, Workers& workers) {
+  // The weights of births and deaths with 0 to 3 parents, of guided ones, and of a change of basis.
+  constexpr std::array kWeights{5.0, 4.0, 2.0, 1.0, 2.0, 2.0};
+  const Index kind = categorical(state.rng, kWeights);
+  if (kind == 5) {
+    rebase(state, workers);
+  } else if (kind == 4) {
+    guided_birth_or_death(state, workers);
+  } else {
+    birth_or_death(state, kind, workers);
+  }
+  state.work += 300;
+}
+
 }  // namespace dimmix::features

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 
 #include "dimmix/features/matrix.hpp"
@@ -67,6 +68,21 @@ class RowFit {
       add_scaled(pulls_, step * dictionary_.by_column(gap, k), dictionary_.by_column[gap]);
     }
   }
+
+ /// Flips through every pattern of these features, one flip at a time in Gray's order, and gives
+  /// each one's log weight over the first's. Pattern i differs from the first by the bits of gray(i).
+  void walk(std::span<const Index> features, double precision, ConstValues log_odds,
+            std::vector<double>& log_weights) {
+    log_weights.assign(std::size_t{1} << features.size(), 0);
+    for (std::size_t at = 1; at < log_weights.size(); ++at) {
+      const Index k = features[std::countr_zero(at)];
+      log_weights[at] = log_weights[at - 1] + precision * gain(k) + direction(k) * log_odds[k];
+      flip(k);
+    }
+    if (!features.empty()) flip(features.back());  // back to the first
+  }
+
+  static std::size_t gray(std::size_t at) { return at ^ (at >> 1U); }
 
  private:
   const Dictionary& dictionary_;

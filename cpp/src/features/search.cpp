@@ -16,8 +16,8 @@ constexpr Index kGrowth = 4;
 constexpr Index kMostCells = 2'500'000;
 constexpr double kLevelWork = 5e8;
 // Rounds of failure that end a level. Where rounds are cheap, it waits for kPatience.
-constexpr Index kLeastPatience = 6;
-constexpr Index kPatience = 36;
+constexpr Index kLeastPatience = 7;
+constexpr Index kPatience = 6 * kLeastPatience;
 constexpr double kCheapWork = 5e7;
 
 // Kills the features that do not pay for their loadings.
@@ -41,31 +41,58 @@ void prune(State& state) {
   }
 }
 
+void settle(State& state, Workers& workers) {
+  flip_complements(state, workers);
+  state.draw_loadings();
+  state.draw_scalars();
+  blocked_rows(state, workers);
+  state.draw_loadings();
+  state.draw_scalars();
+  blocked_rows(state, workers, {.favours_misfits = true});
+  prune(state);
+}
+
 // Returns the score.
 double relax(State& state, Workers& workers) {
-  constexpr int kSettling = 4;
   constexpr int kScored = 2;
+  settle(state, workers);
+  settle(state, workers);
   double score = 0;
-  for (int sweep = 0; sweep < kSettling + kScored; ++sweep) {
-    const bool is_scored = sweep >= kSettling;
-    if (sweep == kSettling / 2 || sweep == kSettling) prune(state);
-    if (!is_scored) flip_complements(state, workers);
+  for (int sweep = 0; sweep < kScored; ++sweep) {
     state.draw_loadings();
     state.draw_scalars();
-    const double surprise = blocked_rows(state, workers, {.measures_surprise = is_scored});
-    if (is_scored) score += (state.log_joint() + surprise) / kScored;
+    const double surprise = blocked_rows(state, workers, {.measures_surprise = true});
+    score += (state.log_joint() + surprise) / kScored;
   }
   return score;
 }
 
+// Forgets some features, finds them anew, and unmixes the result.
+bool rebuild(State& state, Workers& workers) {
+  constexpr Index kMostForgotten = 6;
+  if (state.n_features() < 2) return false;
+  const Index count = 2 + uniform_index(state.rng, std::min(state.n_features(), kMostForgotten) - 1);
+  for (Index done = 0; done < count; ++done) {
+    state.design.erase(1 + uniform_index(state.rng, state.n_features()));
+  }
+  const Index wanted = state.n_features() + count;
+  for (Index tries = 0; tries <= count && state.n_features() < wanted; ++tries) {
+    if (add_features(state, workers)) settle(state, workers);
+  }
+  if (uniform(state.rng) < 0.5) unmix_features(state, workers);
+  return true;
+}
+
 // Returns false if there was nothing to try.
 bool perturb(State& state, Index turn, Workers& workers) {
-  switch (turn % 6) {
+  switch (turn % kLeastPatience) {
     case 1:
       return unmix_features(state, workers);
     case 3:
     case 5:
-      return drop_feature(state, turn / 3, workers);
+      return drop_feature(state, turn / kLeastPatience * 2 + turn % kLeastPatience / 5, workers);
+    case 6:
+      return rebuild(state, workers);
     default:
       return add_features(state, workers);
   }
@@ -75,8 +102,11 @@ void take_in(State& state, Index n_rows, Workers& workers) {
   const Index before = state.n_rows;
   if (n_rows == before) return;
   state.extend(n_rows, workers);
-  decode_rows(state, before);
+  Column old = Column::all(before);
+  old.words.resize(Column::n_words(n_rows));
+  decode_rows(state, old ^ Column::all(n_rows), before);
   blocked_rows(state, workers);
+  blocked_rows(state, workers, {.favours_misfits = true});
 }
 
 }  // namespace
@@ -98,15 +128,18 @@ void Search::scatter(State& state, Index chain_number) {
 
 void Search::round(State& state, Workers& workers) {
   if (score_ == -kInfinity) {
-    score_ = relax(state, workers);
+    best_score_ = score_ = relax(state, workers);
     return;
   }
   State trial = state;
   const double score = perturb(trial, n_failures_, workers) ? relax(trial, workers) : -kInfinity;
   // Scores are noisy, by more where there are more loadings.
   const double margin = 1 + std::sqrt(state.design.width() * state.n_columns());
-  n_failures_ = score > score_ + margin ? 0 : n_failures_ + 1;
-  if (score > score_) {
+  n_failures_ = score > best_score_ + margin ? 0 : n_failures_ + 1;
+  best_score_ = std::max(best_score_, score);
+  // A feature in doubt is better left out, for the exact moves to weigh.
+  const Index added = trial.n_features() - state.n_features();
+  if (score > score_ + margin * std::clamp<Index>(added, -1, 1)) {
     state = std::move(trial);
     score_ = score;
   } else {
@@ -140,6 +173,7 @@ void Search::finish(State& state, Workers& workers) {
 void Search::archive(Archive& archive) {
   archive.field("search_is_done", is_done_);
   archive.field("search_score", score_);
+  archive.field("search_best_score", best_score_);
   archive.field("search_failures", n_failures_);
   Archive::check(n_failures_ >= 0 && n_failures_ <= kPatience, "search_failures");
   archive.field("search_work", work_before_level_);

@@ -23,6 +23,7 @@ class RowPosterior {
   RowPosterior(const FittedFeatures& model, const Dictionary& dictionary)
       : model_(model), dictionary_(dictionary), fit_(dictionary), t_(dictionary.width()) {
     for (const double share : model.shares) {
+      all_.push_back(std::ssize(all_));
       log_odds_.push_back(std::log(share) - std::log1p(-share));
       log_none_ += std::log1p(-share);
     }
@@ -60,25 +61,19 @@ class RowPosterior {
 
   double enumerate(Values probabilities) {
     clear_features();
-    // In Gray's order, each pattern is one flip from the last.
-    log_weights_.assign(std::size_t{1} << t_, log_none_);
-    for (std::size_t at = 1; at < log_weights_.size(); ++at) {
-      const int k = std::countr_zero(at);
-      log_weights_[at] = log_weights_[at - 1] + fit_.gain(k) + fit_.direction(k) * log_odds_[k];
-      fit_.flip(k);
-    }
+    fit_.walk(all_, 1, log_odds_, log_weights_);
     const double top = std::ranges::max(log_weights_);
     double total = 0;
     for (std::size_t at = 0; at < log_weights_.size(); ++at) {
       if (log_weights_[at] < top - 45) continue;
       const double weight = std::exp(log_weights_[at] - top);
       total += weight;
-      for (std::size_t on = at ^ (at >> 1U); on != 0; on &= on - 1) {
+      for (std::size_t on = features::RowFit::gray(at); on != 0; on &= on - 1) {
         probabilities[std::countr_zero(on)] += weight;
       }
     }
     for (double& probability : probabilities) probability /= total;
-    return top + std::log(total);
+    return log_none_ + top + std::log(total);
   }
 
   double anneal(Values probabilities) {
@@ -133,6 +128,7 @@ class RowPosterior {
   const Dictionary& dictionary_;
   features::RowFit fit_;
   Index t_;
+  std::vector<Index> all_;
   std::vector<double> log_odds_;
   double log_none_ = 0;
   std::vector<Label> gaps_;

@@ -102,7 +102,7 @@ std::vector<Move> moves() {
   };
   const auto blocked = [](State& state, Workers& workers) {
     state.draw_loadings();
-    blocked_rows(state, workers);
+    blocked_rows(state, workers, {.joint_share = 0.3});
   };
   return {
       {"collapsed", [](State& state, Workers&) { collapsed_rows(state, 0, state.n_rows); }, true},

@@ -73,7 +73,7 @@ class FiniteFeatures(FeatureProcess):
     ``prior`` is a frozen ``scipy.stats`` distribution on 0, 1, 2, ...
     """
 
-    def __init__(self, prior: Any, a: float = 1.0, b: float = 1.0) -> None:
+    def __init__(self, prior: Any, a: float = 3.0, b: float = 3.0) -> None:
         self._prior, self._a, self._b = prior, check.number(a, "a"), check.number(b, "b")
         described = priors.describe_count_prior(prior)
         if described["family"] == "poisson" and described["loc"] == 0:

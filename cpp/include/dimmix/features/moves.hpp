@@ -26,6 +26,9 @@ bool birth_or_death(State& state, Index n_parents, Workers& workers);
 /// A birth or death in which the newborn's rows are allocated one by one, by their residuals.
 bool guided_birth_or_death(State& state, Workers& workers);
 
+/// One of the last three, at random.
+void jump(State& state, Workers& workers);
+
 // These need fresh loadings.
 
 struct BlockedOptions {
@@ -33,6 +36,10 @@ struct BlockedOptions {
   bool moves_features = true;
   /// Whether to return minus the log probability of what was drawn.
   bool measures_surprise = false;
+  /// The share of rows that also draw several features at once, from all their patterns.
+  double joint_share = 1.0 / 128;
+  /// Whether every row that fits badly does so too. That is not exact.
+  bool favours_misfits = false;
 };
 
 /// Redraws every row's features and missing cells. Given the loadings, rows are independent.

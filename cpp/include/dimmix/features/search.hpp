@@ -28,6 +28,7 @@ class Search {
   bool is_done_ = false;
   /// Of the present state, or -∞ if that is yet to be scored.
   double score_ = -kInfinity;
+  double best_score_ = -kInfinity;
   /// Rounds since the last real gain, which also says what to try next.
   Index n_failures_ = 0;
   double work_before_level_ = 0;

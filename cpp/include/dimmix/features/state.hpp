@@ -20,7 +20,8 @@ struct FeaturePrior {
   std::optional<Gamma> alpha = {};
 
   /// S is geometric on 0, 1, 2, ... with mean 9, and each feature's probability ~ Beta(a, b).
-  static FeaturePrior default_mffm(double a = 1, double b = 1) {
+  /// Under a = b = 1, chance alone would often lend a handful of rows a feature.
+  static FeaturePrior default_mffm(double a = 3, double b = 3) {
     return {FeatureLaw::finite(CountPrior::geometric(0.1, -1), a, b)};
   }
   /// α ~ Gamma(1, 1).
