@@ -242,7 +242,8 @@ void decode_rows(State& state, const Column& rows, Index n_drawn) {
     for (Index row = 0; row < count; ++row) {
       for (Index k = 0; k < t && rows.has(from + row); ++k) {
         Column& column = state.design.columns[k + 1];
-        if (column.has(from + row) != (shares[k] + estimates(row, k) > 0.5)) column.flip(from + row);
+        if (column.has(from + row) != (shares[k] + estimates(row, k) > 0.5))
+          column.flip(from + row);
       }
     }
   }

@@ -69,8 +69,9 @@ class RowFit {
     }
   }
 
- /// Flips through every pattern of these features, one flip at a time in Gray's order, and gives
-  /// each one's log weight over the first's. Pattern i differs from the first by the bits of gray(i).
+  /// Flips through every pattern of these features, one flip at a time in Gray's order, and gives
+  /// each one's log weight over the first's. Pattern i differs from the first by the bits of
+  /// gray(i).
   void walk(std::span<const Index> features, double precision, ConstValues log_odds,
             std::vector<double>& log_weights) {
     log_weights.assign(std::size_t{1} << features.size(), 0);

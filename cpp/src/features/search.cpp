@@ -71,7 +71,8 @@ double relax(State& state, Workers& workers) {
 bool rebuild(State& state, Workers& workers) {
   constexpr Index kMostForgotten = 6;
   if (state.n_features() < 2) return false;
-  const Index count = 2 + uniform_index(state.rng, std::min(state.n_features(), kMostForgotten) - 1);
+  const Index count =
+      2 + uniform_index(state.rng, std::min(state.n_features(), kMostForgotten) - 1);
   for (Index done = 0; done < count; ++done) {
     state.design.erase(1 + uniform_index(state.rng, state.n_features()));
   }
