@@ -1,0 +1,49 @@
+"""How long a fit takes to stop after Ctrl-C, with the summing up of its draws.
+
+python -m bench.interrupts [WORKLOAD ...]
+"""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+import dimmix as dm
+from bench import feature_workloads, workloads
+
+WORKLOADS: dict[str, Callable[[], tuple[Any, Any]]] = {
+    "galaxy": lambda: (dm.MFM, dm.datasets.galaxy()),
+    "1e5x10": lambda: (dm.MFM, workloads.rotated_blobs(10**5)[0]),
+    "1e6x2": lambda: (dm.MFM, workloads.three_ellipses(10**6)[0]),
+    "1e6x10": lambda: (dm.MFM, workloads.rotated_blobs(10**6)[0]),
+    "features": lambda: (dm.MFFM, feature_workloads.block_images(10**4)[0]),
+}
+
+
+def seconds_to_stop(model: Any, X: Any, delay: float) -> float:
+    timer = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT))
+    pressed = time.monotonic() + delay
+    timer.start()
+    try:
+        model.fit(X)
+    except KeyboardInterrupt:
+        return time.monotonic() - pressed
+    raise RuntimeError("the fit ended before it was interrupted")
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for name in sys.argv[1:] or WORKLOADS:
+        kind, X = WORKLOADS[name]()
+        warming = max(seconds_to_stop(kind(n_warmup=10**12), X, delay) for delay in (0.2, 0.7, 1.5))
+        model = kind(n_warmup=8, n_draws=10**7, random_state=0)
+        drawing = seconds_to_stop(model, X, 3 + X.size / 1e6)
+        n_draws = model.posterior_.n_draws if hasattr(model, "posterior_") else 0
+        print(f"{name}: {warming:.2f} s in warm-up, {drawing:.2f} s after {n_draws:,} draws")
+
+
+if __name__ == "__main__":
+    main()
