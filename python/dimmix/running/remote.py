@@ -65,6 +65,8 @@ class ChainRound:
     """A task with no arguments. joblib would scatter those, and Dask cannot recover what was
     scattered to a worker that then dies."""
 
+    __name__ = "dimmix_round"  # in Dask's dashboard and logs
+
     fit: str
     recipe: Recipe | None
     seed: int
