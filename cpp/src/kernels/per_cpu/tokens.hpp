@@ -48,13 +48,21 @@ DIMMIX_INLINE Size place_at(float level, const float* running, Size width) {
   return place;
 }
 
+/// Writes a whole vector, since loading one soon after a narrower store would stall.
+DIMMIX_INLINE void set_lane(float* values, Size place, float value) {
+  const auto lane = static_cast<std::int32_t>(place & (kLanes<float> - 1));
+  store(lane_numbers() == lane ? splat(value) : load(values + place - lane), values + place - lane);
+}
+
 // Most tokens keep their topic. That case needs only the weights' sum and writes nothing, so the
 // processor can overlap it with the next token.
-template <bool Listed>
-DIMMIX_INLINE Size draw_tokens_among(const TokenDraw draw) {
+// `Vectors` is the width in vectors, or 0 for any.
+template <bool Listed, Size Vectors>
+[[gnu::noinline]] Size draw_tokens_among(const TokenDraw& given) {
+  const TokenDraw draw = given;  // A copy, which the stores below cannot alias.
   constexpr Size kWide = kLanes<float>;
   constexpr Size kAhead = 3;
-  const Size width = (draw.n_offered + kWide - 1) / kWide * kWide;
+  const Size width = (Vectors > 0 ? Vectors : (draw.n_offered + kWide - 1) / kWide) * kWide;
   float* factors = draw.scratch;
   float* running = draw.scratch + width;
   const auto factor = [&](Size topic, std::int32_t less) {
@@ -74,6 +82,7 @@ DIMMIX_INLINE Size draw_tokens_among(const TokenDraw draw) {
     const std::int32_t old_place = Listed ? draw.places[old] : old;
     Floats sums = {};
     Ints places = lane_numbers();
+#pragma GCC unroll 8
     for (Size at = 0; at < width; at += kWide, places += std::int32_t{kWide}) {
       if constexpr (!Listed) __builtin_prefetch(ahead + at);
       const Floats others = places == old_place ? Floats{} : load(factors + at);
@@ -90,8 +99,8 @@ DIMMIX_INLINE Size draw_tokens_among(const TokenDraw draw) {
     const Size place = place_at(level - settled, running, width);
     if (place == old_place || factors[place] == 0) continue;  // Only by rounding.
     const auto topic = static_cast<std::int32_t>(Listed ? draw.offered[place] : place);
-    factors[old_place] = without;
-    factors[place] = factor(topic, -1);
+    set_lane(factors, old_place, without);
+    set_lane(factors, place, factor(topic, -1));
     draw.labels[token] = topic;
     --draw.reaching[--row[old]];
     ++draw.reaching[row[topic]++];
@@ -103,8 +112,18 @@ DIMMIX_INLINE Size draw_tokens_among(const TokenDraw draw) {
   return draw.n_tokens;
 }
 
+template <Size Vectors>
+Size draw_tokens_within(const TokenDraw& draw) {
+  if constexpr (Vectors > 8) {
+    return draw_tokens_among<false, 0>(draw);
+  } else {
+    return draw.n_offered <= Vectors * kLanes<float> ? draw_tokens_among<false, Vectors>(draw)
+                                                     : draw_tokens_within<Vectors + 1>(draw);
+  }
+}
+
 Size draw_tokens(const TokenDraw& draw) {
-  return draw.offered != nullptr ? draw_tokens_among<true>(draw) : draw_tokens_among<false>(draw);
+  return draw.offered != nullptr ? draw_tokens_among<true, 0>(draw) : draw_tokens_within<1>(draw);
 }
 
 }  // namespace
