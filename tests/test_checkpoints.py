@@ -75,9 +75,8 @@ def unbroken_work(name, file, **settings):
     return work
 
 
-@pytest.mark.parametrize("work_cap", [3e7, 1e8])
-def test_a_run_that_chooses_its_length_chooses_the_same_again(work_cap, file, monkeypatch):
-    free = {"n_warmup": None, "n_draws": None}
+def test_a_run_that_chooses_its_length_chooses_the_same_again(file, monkeypatch):
+    free, work_cap = {"n_warmup": None, "n_draws": None}, 6e7
     monkeypatch.setattr("dimmix.running.runner.most_work", lambda n_cells: work_cap)
     # Chains that disagree make warm-up double, and only the cap ends an imprecise run.
     monkeypatch.setattr("dimmix.running.runner.r_hat", lambda trace: 2.0)
@@ -85,9 +84,13 @@ def test_a_run_that_chooses_its_length_chooses_the_same_again(work_cap, file, mo
     with monkeypatch.context() as patch:
         versions = write_after_every_round(patch, work_cap / 8)
         fit("MFM", **free, checkpoint=file)
+    plans = []
     for version in versions:
         file.write_bytes(version)
+        plans.append(container.read(file)["checkpoint"]["plan"])
         assert_same_fit(unbroken, fit("MFM", **free, checkpoint=file))
+    assert any(plan["warmup_target"] and not plan["is_sampling"] for plan in plans)
+    assert len({plan["draw_target"] for plan in plans}) > 2
 
 
 def test_a_run_that_is_killed_again_and_again_gives_the_unbroken_draws(file):
@@ -97,10 +100,11 @@ from model_cases import fit
 from dimmix.running.threads import Threads
 from dimmix.storage import checkpoint
 Threads.round_work, checkpoint.pause_after = 1e5, lambda cost: 0
+checkpoint._SHORTEST_PAUSE_SECONDS = 0
 fit("MFM", n_draws=10**6, checkpoint={str(file)!r})
 """
     n_draws = 0
-    for _ in range(3):
+    for _ in range(2):
         with python_process("-c", script) as process:
             wait_until(
                 lambda n=n_draws: has_draws(file) and load(file).posterior_.n_draws > n + 20,

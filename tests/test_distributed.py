@@ -112,20 +112,36 @@ def test_ctrl_c_leaves_the_round_and_the_checkpoint_goes_on(on_cluster, monkeypa
     assert_same_fit(fit("MFM", n_draws=1100), model.set_params(n_draws=1100).fit(**data))
 
 
-def test_a_round_that_is_lost_is_sent_again_but_not_for_ever(on_cluster, monkeypatch):
-    local, call, losses = fit("MFM"), joblib.Parallel.__call__, [JoblibTimeout()] * 4
-
-    def lose_or_call(self, tasks):
-        if losses:
-            raise losses.pop()
-        return call(self, tasks)
-
-    monkeypatch.setattr(joblib.Parallel, "__call__", lose_or_call)
+def test_a_round_that_stays_silent_is_sent_again(client, on_cluster, monkeypatch):
+    dawdle_once = """
+import time
+from dimmix.running.course import Step
+take = Step.take
+Step.take = lambda *given: (setattr(Step, "take", take), time.sleep(1), take(*given))[-1]
+"""
+    local, call, timeouts = fit("MFM"), joblib.Parallel.__call__, set()
+    monkeypatch.setattr(remote, "_FIRST_PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(remote, "_MOST_ATTEMPTS", 12)
+    monkeypatch.setattr(
+        joblib.Parallel,
+        "__call__",
+        lambda self, tasks: timeouts.add(self.timeout) or call(self, tasks),
+    )
+    client.run(exec, dawdle_once, {})
     with on_cluster():
         assert_same_fit(local, fit("MFM"))
-        losses += [JoblibTimeout()] * 5
-        with pytest.raises(ConnectionError, match="lost a round 5 times"):
-            fit("MFM")
+    assert len(timeouts) > 1
+
+
+def test_a_cluster_that_never_answers_leaves_the_draws_so_far(on_cluster, monkeypatch):
+    def lose(self, tasks):
+        raise JoblibTimeout
+
+    once_drawing(monkeypatch, lambda: monkeypatch.setattr(joblib.Parallel, "__call__", lose))
+    model, data = case("MFM")
+    with on_cluster(), pytest.raises(ConnectionError, match="lost a round 5 times"):
+        model.fit(**data)
+    assert model.posterior_.n_draws == 4
 
 
 def test_a_worker_with_another_version_is_named(on_cluster, monkeypatch):
