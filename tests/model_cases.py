@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import sparse, stats
 
 import dimmix as dm
 from dimmix.storage import load
 
-MODELS = ["MFM", "DPM", "MFFM", "IBP"]
+MODELS = ["MFM", "DPM", "HMFM", "HDP", "MFFM", "IBP"]
 
 
 def rows(n_rows=40):
@@ -32,12 +32,20 @@ def feature_rows():
     return values
 
 
+def documents():
+    rates = np.tile([[3, 3, 3, 0, 0, 0], [0, 0, 0, 3, 3, 3]], (5, 1))
+    counts = sparse.csr_matrix(np.random.default_rng(0).poisson(rates))
+    return {"X": counts, "vocabulary": ["cat", "dog", "émeu", "oak", "elm", "yew"]}
+
+
 def case(name, **settings):
     """An unfitted model, and the keywords for its ``fit``."""
     learned = stats.gamma(2, scale=0.5)
     own, data = {
         "MFM": ({"prior": stats.poisson(2, loc=1)}, {"X": rows()}),
         "DPM": ({"alpha": learned, "family": dm.IndependentGaussian("diag")}, {"X": rows()}),
+        "HMFM": ({}, documents()),
+        "HDP": ({}, {"X": rows(), "groups": ["north", "south", "east", "west"] * 10}),
         "MFFM": ({}, {"X": feature_rows()}),
         "IBP": ({"alpha": learned}, {"X": feature_rows()}),
     }[name]
@@ -48,6 +56,12 @@ def case(name, **settings):
 def fit(name, **settings):
     model, data = case(name, **settings)
     return model.fit(**data)
+
+
+def scores(model):
+    """Of the data of its case."""
+    _, data = case(type(model).__name__)
+    return model.score_samples(**{key: data[key] for key in data.keys() - {"vocabulary"}})
 
 
 def assert_same_fit(first, second):

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
-from model_cases import MODELS, assert_same_fit, case, fit, rows
+from model_cases import MODELS, assert_same_fit, case, fit, rows, scores
 from scipy import stats
 from sklearn.exceptions import NotFittedError
 
@@ -51,7 +51,7 @@ def test_a_loaded_or_unpickled_model_is_the_original(name, file):
     loaded = load(str(file))
     for copy in (loaded, pickle.loads(pickle.dumps(model)), pickle.loads(pickle.dumps(loaded))):
         assert_same_fit(model, copy)
-        assert np.array_equal(copy.score_samples(**data), model.score_samples(**data))
+        assert np.array_equal(scores(copy), scores(model))
         copy.save(file.with_name("again"))
         assert file.with_name("again").read_bytes() == file.read_bytes()
     assert_same_fit(model, loaded.fit(**data))
@@ -63,7 +63,7 @@ def test_files_of_version_1_open(name):
     model = load(STORED / f"{name}.dimmix")
     assert model.posterior_.trace["log_joint"].tolist() == expected["log_joint"]
     assert model.weights_ == pytest.approx(expected["weights"])
-    assert model.score(**case(name)[1]) == pytest.approx(expected["score"], rel=1e-4)
+    assert scores(model).sum() == pytest.approx(expected["score"], rel=1e-4)
     assert "6 draws" in model.summary()
 
 
@@ -225,7 +225,7 @@ def test_a_cut_or_a_changed_byte_is_noticed_unless_it_is_harmless(file):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("name", MODELS)
 def test_arrays_that_do_not_fit_together_never_crash(name, file):
-    contents, data = members(STORED / f"{name}.dimmix"), case(name)[1]
+    contents = members(STORED / f"{name}.dimmix")
     n_opened = n_files = 0
     for member in list(contents)[1:-10]:
         array = np.load(io.BytesIO(contents[member]))
@@ -236,6 +236,6 @@ def test_arrays_that_do_not_fit_together_never_crash(name, file):
             rewrite(file, contents | {member: npy(changed)})
             n_files += 1
             with suppress(ValueError, IndexError):
-                load(file).score(**data)
+                scores(load(file))
                 n_opened += 1
     assert n_opened < 0.6 * n_files

@@ -8,7 +8,7 @@ Run it only to add a model, or before a version of the format is first released:
 import json
 from pathlib import Path
 
-from model_cases import MODELS, case, fit
+from model_cases import MODELS, fit, scores
 
 from dimmix.storage.container import VERSION
 
@@ -19,12 +19,12 @@ if __name__ == "__main__":
     folder.mkdir(exist_ok=True)
     expected = {}
     for name in MODELS:
-        model, data = case(name, **TINY)
-        model.fit(**data).save(folder / f"{name}.dimmix")
+        model = fit(name, **TINY)
+        model.save(folder / f"{name}.dimmix")
         expected[name] = {
             "log_joint": model.posterior_.trace["log_joint"].tolist(),
             "weights": model.weights_.tolist(),
-            "score": model.score(**data),
+            "score": scores(model).sum(),
         }
     (folder / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
     (folder / "checkpoint.dimmix").unlink(missing_ok=True)
