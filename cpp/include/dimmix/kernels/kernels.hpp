@@ -27,6 +27,17 @@ struct Whitening {
   const Real* coefficients;
 };
 
+/// Functions `constants[c] + row_terms[row] + Σ slopes[c][column] * cell`, over a tile.
+template <class Cell>
+struct Linear {
+  const Cell* tile;
+  const double* row_terms;
+  Size n_rows;
+  Size n_columns;
+  const double* constants;
+  const double* const* slopes;
+};
+
 /// A value for each of `n_components` and each row: `values[component * stride + row]`.
 struct Scores {
   const float* values;
@@ -108,6 +119,10 @@ struct Table {
   /// table. `scratch` holds `(d + 33) * (d + 8)` numbers, or none for the diagonal.
   void (*moments)(const double* table, Size n_columns, bool diagonal, const std::int32_t* rows,
                   Size count, double* mean, double* scatter, double* scratch);
+
+  /// Writes function c of each row to `out[c * stride + row]`.
+  void (*linear_narrow)(const Linear<std::uint8_t>&, Size n_components, float* out, Size stride);
+  void (*linear_wide)(const Linear<std::int32_t>&, Size n_components, float* out, Size stride);
 
   /// Uniforms in (0, 1] that depend only on `key` and their position. `first` is a multiple of
   /// 2 * kGroup, and `out` is padded to one.

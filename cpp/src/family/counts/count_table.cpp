@@ -9,6 +9,20 @@
 namespace dimmix::count_family {
 namespace {
 
+using kernels::kGroup;
+
+template <class Cell>
+Buffer<Cell> tiles_of(const CountTable& table, Index width) {
+  Buffer<Cell> tiles(padded(table.n_rows()) * width);
+  for (Index row = 0; row < table.n_rows(); ++row) {
+    Cell* cells = &tiles[row / kGroup * width * kGroup + row % kGroup];
+    for (const auto [feature, count] : table.entries(row)) {
+      cells[feature * kGroup] = static_cast<Cell>(count);
+    }
+  }
+  return tiles;
+}
+
 template <Index Count>
 void score_lists(const CountTable& table, const double* constants, const double* const* slopes,
                  Rows rows, float* out, Index stride) {
@@ -47,7 +61,17 @@ void CountTable::end_row(double term) {
   terms_.push_back(term);
 }
 
-void CountTable::finish() { terms_.resize(padded(n_rows())); }
+void CountTable::finish() {
+  // With more cells than this for each entry, tiles are no faster than lists.
+  constexpr double kMostCellsPerEntry = 8;
+  terms_.resize(padded(n_rows()));
+  if (entries_.empty() || n_listed_ > kMostCellsPerEntry * entries_per_row()) return;
+  if (std::ranges::max(entries_, {}, &Entry::count).count <= UINT8_MAX) {
+    narrow_ = tiles_of<std::uint8_t>(*this, n_listed_);
+  } else {
+    wide_ = tiles_of<std::int32_t>(*this, n_listed_);
+  }
+}
 
 CountTable CountTable::reordered(std::span<const Row> order) const {
   CountTable table(n_features_, n_features_ - n_listed_);
@@ -89,10 +113,21 @@ void CountTable::score_together(std::span<const Component> components, Rows rows
     constants[c] =
         std::accumulate(slopes[c] + n_listed_, slopes[c] + n_features_, components[c].log_weight);
   }
-  constexpr std::array kByCount{score_lists<1>, score_lists<2>, score_lists<3>, score_lists<4>};
-  kByCount[count - 1](*this, constants.data(), slopes.data(), rows, out, stride);
+  const Index first = rows[0];
+  if (!has_tiles() || !rows.is_run() || first % kGroup != 0) {
+    constexpr std::array kByCount{score_lists<1>, score_lists<2>, score_lists<3>, score_lists<4>};
+    return kByCount[count - 1](*this, constants.data(), slopes.data(), rows, out, stride);
+  }
+  const auto run = [&](auto kernel, const auto& tiles) {
+    kernel({&tiles[first * n_listed_], &terms_[first], padded(rows.size()), n_listed_,
+            constants.data(), slopes.data()},
+           count, out, stride);
+  };
+  wide_.empty() ? run(kernels_->linear_narrow, narrow_) : run(kernels_->linear_wide, wide_);
 }
 
-double CountTable::score_cost() const { return 1.5 + 0.5 * entries_per_row(); }
+double CountTable::score_cost() const {
+  return has_tiles() ? 0.1 + 0.05 * static_cast<double>(n_listed_) : 1.5 + 0.5 * entries_per_row();
+}
 
 }  // namespace dimmix::count_family

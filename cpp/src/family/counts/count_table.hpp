@@ -14,7 +14,7 @@ inline constexpr double kLargestCount = 1e9;
 void check_whole_numbers(DataView data, std::string_view noun);
 
 /// Rows of counts, by feature, each with a term of its log density that no parameter changes.
-/// They are kept as lists without the zeros.
+/// They are kept as lists without the zeros and, if zeros are few, as tiles for the kernels too.
 class CountTable {
  public:
   struct Entry {
@@ -60,12 +60,16 @@ class CountTable {
 
   void score_together(std::span<const Component> components, Rows rows, float* out,
                       Index stride) const;
+  [[nodiscard]] bool has_tiles() const { return !narrow_.empty() || !wide_.empty(); }
 
   Index n_features_;
   Index n_listed_;
   std::vector<Entry> entries_;
   std::vector<Index> starts_{0};
   Buffer<double> terms_;
+  Buffer<std::uint8_t> narrow_;
+  Buffer<std::int32_t> wide_;
+  const kernels::Table* kernels_ = &kernels::active();
 };
 
 }  // namespace dimmix::count_family

@@ -1,5 +1,6 @@
 // Compiled once for each instruction set, with DIMMIX_KERNELS set to that set's name.
 #include "distances.hpp"
+#include "linear.hpp"
 #include "mixing.hpp"
 #include "moments.hpp"
 #include "tokens.hpp"
@@ -20,6 +21,8 @@ constinit const Table DIMMIX_KERNELS{
     .temper_scores = temper_scores,
     .weighted_moments = moments_of<true>,
     .moments = moments,
+    .linear_narrow = linear<std::uint8_t>,
+    .linear_wide = linear<std::int32_t>,
     .uniforms = uniforms,
     .draw_labels = draw_labels,
     .differences = differences,
