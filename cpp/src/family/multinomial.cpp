@@ -1,112 +1,61 @@
 #include "dimmix/family/multinomial.hpp"
 
-#include "family/counts/count_variates.hpp"
-#include "family/counts/dirichlet_family.hpp"
+#include <map>
+
+#include "family/counts/incomplete_multinomial.hpp"
 
 namespace dimmix {
 namespace count_family {
 namespace {
 
-class MultinomialPredictive final : public Predictive {
- public:
-  explicit MultinomialPredictive(const DirichletFamily& family) : family_(family) {}
-
-  void set_cluster(Label cluster, ConstValues statistics) override {
-    const ConstValues counts = DirichletFamily::counts_of(statistics);
-    Cached& cached = room(clusters_, cluster + 1)[cluster];
-    cached.counts.assign(counts.begin(), counts.end());
-    cached.total = std::reduce(counts.begin(), counts.end());
-  }
-
-  void set_window(Rows rows) override { rows_ = rows; }
-
-  void score(Label cluster, const Label* labels, double offset, double member_offset,
-             float* out) override {
-    std::fill_n(out, kWindow, 0.0F);
-    for (Index lane = 0; lane < rows_.size(); ++lane) {
-      const bool is_member = labels[lane] == cluster;
-      out[lane] = static_cast<float>((is_member ? member_offset : offset) +
-                                     score_row(clusters_[cluster], rows_[lane], is_member));
-    }
-  }
-
- private:
-  struct Cached {
-    std::vector<double> counts;
-    double total = 0;
-  };
-
-  [[nodiscard]] double score_row(const Cached& cached, Index row, bool is_member) const {
-    const double own = is_member ? 1 : 0;
-    const double concentration = family_.concentration();
-    RisingProduct above;
-    RisingProduct below;
-    double total = 0;
-    for (const auto [word, count] : family_.table().entries(row)) {
-      above.multiply(cached.counts[word] - own * count + concentration, count);
-      total += count;
-    }
-    below.multiply(cached.total - own * total + concentration * std::ssize(cached.counts), total);
-    return family_.table().term(row) + above.log() - below.log();
-  }
-
-  const DirichletFamily& family_;
-  std::vector<Cached> clusters_;
-  Rows rows_{0, 0};
+struct Patterns {
+  std::vector<Pattern> distinct;
+  /// Empty if no cell is missing. A row with no counts at all has none, which is -1.
+  std::vector<Index> of_row;
 };
 
-class Multinomial final : public DirichletFamily {
- public:
-  Multinomial(CountTable table, Index n_words, double concentration, double row_total)
-      : DirichletFamily(std::move(table), {{0, n_words}}, concentration, row_total) {
-    measure_typical_density();
-  }
-
-  [[nodiscard]] std::unique_ptr<Family> clone() const override {
-    return std::make_unique<Multinomial>(*this);
-  }
-
-  [[nodiscard]] std::unique_ptr<Predictive> predictive() const override {
-    return std::make_unique<MultinomialPredictive>(*this);
-  }
-
-  [[nodiscard]] Index row_size() const override { return parameter_size(); }
-
-  // Each word in turn, given the counts of those before it.
-  void draw_row(ConstValues parameters, Values row, Generator& rng) const override {
-    double log_rest = -kInfinity;
-    for (Index word = row_size() - 1; word >= 0; --word) {
-      log_rest = log_add(log_rest, parameters[word]);
-      row[word] = std::exp(parameters[word] - log_rest);
+Patterns find_patterns(DataView counts) {
+  Patterns patterns;
+  if (!has_missing_cells(counts)) return patterns;
+  std::map<Pattern, Index> numbers;
+  Pattern pattern;
+  for (Index row = 0; row < counts.n_rows; ++row) {
+    pattern.clear();
+    for (Index word = 0; word < counts.n_columns; ++word) {
+      if (!std::isnan(counts.at(row, word))) pattern.push_back(word);
     }
-    double left = row_total();
-    for (double& cell : row) left -= cell = binomial_variate(rng, left, cell);
+    if (!pattern.empty() && numbers.try_emplace(pattern, std::ssize(numbers)).second) {
+      patterns.distinct.push_back(pattern);
+    }
+    patterns.of_row.push_back(pattern.empty() ? -1 : numbers[pattern]);
   }
-};
+  return patterns;
+}
 
-CountTable table_of(DataView counts) {
-  CountTable table(counts.n_columns);
+CountTable table_of(DataView counts, const Patterns& patterns) {
+  CountTable table(counts.n_columns + std::ssize(patterns.distinct));
   for (Index row = 0; row < counts.n_rows; ++row) {
     double total = 0;
     double log_factorials = 0;
     for (Index word = 0; word < counts.n_columns; ++word) {
       const double count = counts.at(row, word);
-      if (count == 0) continue;
-      require(!std::isnan(count), "row ", row, ", column ", word, " is missing");
+      if (!(count > 0)) continue;
       table.add_entry(word, count);
       total += count;
       log_factorials += log_gamma(count + 1);
     }
+    require(total <= kLargestCount, "row ", row, " adds up to ", total, "; the limit is 1e9");
+    if (!patterns.distinct.empty()) table.add_entry(counts.n_columns + patterns.of_row[row], total);
     table.end_row(log_gamma(total + 1) - log_factorials);
   }
   table.finish();
   return table;
 }
 
-double mean_total(const CountTable& table) {
+double mean_total(const CountTable& table, Index n_words) {
   double sum = 0;
   for (Index row = 0; row < table.n_rows(); ++row) {
-    for (const CountTable::Entry entry : table.entries(row)) sum += entry.count;
+    for (const auto [feature, count] : table.entries(row)) sum += feature < n_words ? count : 0;
   }
   return sum / static_cast<double>(table.n_rows());
 }
@@ -117,13 +66,20 @@ double mean_total(const CountTable& table) {
 std::unique_ptr<Family> make_family(DataView counts, const MultinomialPrior& prior) {
   using namespace count_family;
   check_whole_numbers(counts, "a count");
-  CountTable table = table_of(counts);
-  const double total = prior.row_total ? *prior.row_total : mean_total(table);
-  require(total >= 0 && total <= 1e15, "a row's total must be between 0 and 1e15; got ", total);
-  return std::make_unique<Multinomial>(
-      std::move(table), counts.n_columns,
-      prior.concentration.value_or(1 / std::sqrt(static_cast<double>(counts.n_columns))),
+  const Index n_words = counts.n_columns;
+  Patterns patterns = find_patterns(counts);
+  CountTable table = table_of(counts, patterns);
+  const double total = prior.row_total ? *prior.row_total : mean_total(table, n_words);
+  require(total >= 0 && total <= kLargestCount, "a row's total must be from 0 to 1e9; got ", total);
+  auto family = std::make_unique<Multinomial>(
+      std::move(table), n_words,
+      prior.concentration.value_or(1 / std::sqrt(static_cast<double>(n_words))),
       std::max(std::round(total), 1.0));
+  if (!patterns.distinct.empty()) {
+    family = std::make_unique<IncompleteMultinomial>(*family, std::move(patterns.distinct));
+  }
+  family->measure_typical_density();
+  return family;
 }
 
 }  // namespace dimmix

@@ -123,7 +123,8 @@ std::vector<Case> all_cases() {
       learned_independent("LearnedIndependent", 3, full),
       learned_independent("LearnedIndependentDiagonal", 2, diagonal),
   };
-  std::ranges::move(count_cases(), std::back_inserter(all));
+  std::ranges::move(count_cases(learned_gaussian("", 1, full), learned_independent("", 1, full)),
+                    std::back_inserter(all));
   return all;
 }
 

@@ -23,6 +23,8 @@ struct Case {
   std::function<double(ConstValues stored, ConstValues row)> log_density;
   /// A draw of `Family::hyperparameters` from their prior, if any are learned.
   std::function<std::vector<double>(Random&)> draw_hyperparameters = {};
+  /// Turns some simulated cells into NaN, for families that sum those out.
+  std::function<void(std::vector<double>&)> hide = {};
 
   [[nodiscard]] std::unique_ptr<Family> on(const std::vector<double>& rows) const {
     return make({rows.data(), std::ssize(rows) / n_columns, n_columns});
@@ -32,8 +34,11 @@ struct Case {
 
 std::vector<Case> all_cases();
 
-/// Those of them that hold codes or counts.
-std::vector<Case> count_cases();
+/// Those of them that hold codes or counts, some beside the columns of these two.
+std::vector<Case> count_cases(const Case& conjugate, const Case& not_conjugate);
+
+/// The parts' columns, side by side.
+Case product(const std::string& name, const std::vector<Case>& parts);
 
 /// Normal clusters that overlap, on columns that were rounded to this step.
 Case overlapping_normal(Index d, double step = 0);

@@ -38,6 +38,7 @@ class Laws : public testing::TestWithParam<Case> {
 
   Laws() : family(GetParam().blank()), truth(draw_from_prior(*family, rng)) {
     for (Index row = 0; row < kRows; ++row) append_row(*family, truth, rows, rng);
+    if (GetParam().hide) GetParam().hide(rows);
     family = GetParam().on(rows);
   }
 

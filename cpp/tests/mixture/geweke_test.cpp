@@ -18,6 +18,8 @@ struct Trial {
   bool many_tasks = false;
   /// The rows are rounded to this step, which the case must know.
   double step = 0;
+  /// Each column is a family of its own, and keeps its latent values together.
+  bool by_column = false;
 };
 
 constexpr int kMostComponents = 5;
@@ -41,6 +43,16 @@ std::vector<Label> draw_labels(const Trial& trial, cases::Random& random) {
   return labels;
 }
 
+std::vector<double> transposed(const std::vector<double>& rows, const Case& model) {
+  std::vector<double> columns;
+  for (Index column = 0; column < model.n_columns; ++column) {
+    for (Index at = column; at < std::ssize(rows); at += model.n_columns) {
+      columns.push_back(rows[at]);
+    }
+  }
+  return columns;
+}
+
 MixtureState simulate(const Case& model, const Trial& trial, Family& blank, PartitionPrior prior,
                       cases::Random& random, Workers& workers) {
   Generator rng(random());
@@ -56,8 +68,9 @@ MixtureState simulate(const Case& model, const Trial& trial, Family& blank, Part
   if (trial.step > 0) {
     for (double& value : written) value = trial.step * std::round(value / trial.step);
   }
+  if (model.hide) model.hide(written);
   MixtureState state(std::move(prior), model.on(written), rng);
-  if (trial.step > 0) state.family->set_latents(rows);
+  if (trial.step > 0) state.family->set_latents(trial.by_column ? transposed(rows, model) : rows);
   if (trial.many_tasks) force_many_tasks(state);
   state.assign(labels, workers);
   state.family->set_hyperparameters(blank.hyperparameters());
@@ -153,6 +166,14 @@ TEST(GewekeLatents, RoundedCorrelatedColumns) {
   for (const Index d : {2, 3}) {
     expect_no_drift(cases::overlapping_normal(d, 1.5), {.mix = mix, .step = 1.5});
   }
+}
+
+TEST(GewekeLatents, TwoRoundedBlocksOfColumns) {
+  Mix mix = kCollapsed;
+  mix.latents = 1;
+  const Case rounded = cases::overlapping_normal(1, 1.5);
+  expect_no_drift(cases::product("Columns", {rounded, rounded}),
+                  {.mix = mix, .step = 1.5, .by_column = true});
 }
 
 // Enough rows for early refusals, for the sample that screens a split, and for several tasks.

@@ -9,6 +9,8 @@ namespace dimmix {
 
 /// A row counts V words. A cluster has p ~ Dirichlet(concentration, ..., concentration), and its
 /// rows are Multinomial(p) given their totals. The stored form is p.
+///
+/// NaN marks a missing count. Such a row is multinomial over its other words, given their total.
 struct MultinomialPrior {
   /// For each word. The default is 1 / √V.
   std::optional<double> concentration = {};

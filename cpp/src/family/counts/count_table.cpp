@@ -56,6 +56,11 @@ void check_whole_numbers(DataView data, std::string_view noun) {
   }
 }
 
+bool has_missing_cells(DataView data) {
+  return std::any_of(data.values, data.values + data.n_rows * data.n_columns,
+                     [](double value) { return std::isnan(value); });
+}
+
 void CountTable::end_row(double term) {
   starts_.push_back(std::ssize(entries_));
   terms_.push_back(term);
@@ -95,6 +100,10 @@ double CountTable::sum(std::span<const Row> rows, Values sums) const {
   return terms;
 }
 
+double CountTable::sum_over_ones(ConstValues slopes) const {
+  return std::reduce(slopes.begin() + n_listed_, slopes.end());
+}
+
 void CountTable::score(std::span<const Component> components, Rows rows, float* out,
                        Index stride) const {
   for (Index first = 0; first < std::ssize(components) && rows.size() > 0; first += kTogether) {
@@ -110,8 +119,7 @@ void CountTable::score_together(std::span<const Component> components, Rows rows
   std::array<const double*, kTogether> slopes{};
   for (Index c = 0; c < count; ++c) {
     slopes[c] = components[c].parameters.data();
-    constants[c] =
-        std::accumulate(slopes[c] + n_listed_, slopes[c] + n_features_, components[c].log_weight);
+    constants[c] = components[c].log_weight + sum_over_ones(components[c].parameters);
   }
   const Index first = rows[0];
   if (!has_tiles() || !rows.is_run() || first % kGroup != 0) {

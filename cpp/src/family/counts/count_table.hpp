@@ -13,6 +13,8 @@ inline constexpr double kLargestCount = 1e9;
 /// `noun` says what a cell is.
 void check_whole_numbers(DataView data, std::string_view noun);
 
+bool has_missing_cells(DataView data);
+
 /// Rows of counts, by feature, each with a term of its log density that no parameter changes.
 /// They are kept as lists without the zeros and, if zeros are few, as tiles for the kernels too.
 class CountTable {
@@ -48,6 +50,9 @@ class CountTable {
 
   /// Overwrites `sums` with each feature's total, and returns the total of the terms.
   double sum(std::span<const Row> rows, Values sums) const;
+
+  /// What the features that are 1 in every row add to a row's score.
+  [[nodiscard]] double sum_over_ones(ConstValues slopes) const;
 
   /// As `Family::log_density`, where a component's parameters are the features' slopes.
   void score(std::span<const Component> components, Rows rows, float* out, Index stride) const;

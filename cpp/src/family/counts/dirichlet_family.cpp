@@ -10,7 +10,7 @@ DirichletFamily::DirichletFamily(CountTable table, std::vector<Block> blocks, do
       row_total_(row_total) {
   require_pseudocount(concentration, "concentration");
   log_gamma_of_concentration_ = log_gamma(concentration);
-  log_prior_volume_ = log_volume(std::vector<double>(this->table().n_features()));
+  log_prior_volume_ = log_volume(std::vector<double>(n_levels()));
 }
 
 double DirichletFamily::log_volume(ConstValues counts) const {
@@ -27,7 +27,7 @@ double DirichletFamily::log_volume(ConstValues counts) const {
 }
 
 double DirichletFamily::log_prior(ConstValues parameters) const {
-  return (concentration_ - 1) * std::reduce(parameters.begin(), parameters.end()) -
+  return (concentration_ - 1) * std::reduce(parameters.begin(), parameters.begin() + n_levels()) -
          log_prior_volume_;
 }
 
@@ -68,12 +68,12 @@ void DirichletFamily::estimate(ConstValues statistics, Values parameters,
   normalise(counts_of(statistics), concentration_, parameters);
 }
 
-Index DirichletFamily::moment_dimension() const { return parameter_size() - std::ssize(blocks_); }
+Index DirichletFamily::moment_dimension() const { return n_levels() - std::ssize(blocks_); }
 
 void DirichletFamily::expect(ConstValues parameters, double count, Values statistics) const {
+  std::ranges::fill(statistics, 0);
   statistics[0] = count;
-  statistics[kTerms] = 0;
-  std::ranges::transform(parameters, &statistics[kHeader],
+  std::ranges::transform(parameters.first(n_levels()), &statistics[kHeader],
                          [&](double value) { return count * row_total_ * std::exp(value); });
 }
 
@@ -85,7 +85,8 @@ bool DirichletFamily::match(ConstValues statistics, Values parameters) const {
 }
 
 void DirichletFamily::store(ConstValues parameters, Values stored) const {
-  std::ranges::transform(parameters, stored.begin(), [](double value) { return std::exp(value); });
+  std::ranges::transform(parameters.first(n_levels()), stored.begin(),
+                         [](double value) { return std::exp(value); });
 }
 
 void DirichletFamily::restore(ConstValues stored, Values parameters) const {

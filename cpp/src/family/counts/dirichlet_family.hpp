@@ -6,6 +6,7 @@ namespace dimmix::count_family {
 
 /// Features in consecutive blocks, each with probabilities that follow a symmetric Dirichlet.
 /// The parameters are the log probabilities, and the stored form is the probabilities.
+/// Any features after the last block are a derived class's to look after.
 class DirichletFamily : public LinearFamily {
  public:
   struct Block {
@@ -32,6 +33,7 @@ class DirichletFamily : public LinearFamily {
   void expect(ConstValues parameters, double count, Values statistics) const override;
   [[nodiscard]] bool match(ConstValues statistics, Values parameters) const override;
 
+  [[nodiscard]] Index stored_size() const override { return n_levels(); }
   void store(ConstValues parameters, Values stored) const override;
   void restore(ConstValues stored, Values parameters) const override;
   [[nodiscard]] Costs costs() const override;
@@ -39,12 +41,17 @@ class DirichletFamily : public LinearFamily {
   [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
   [[nodiscard]] double concentration() const { return concentration_; }
   [[nodiscard]] double row_total() const { return row_total_; }
-  static ConstValues counts_of(ConstValues statistics) { return statistics.subspan(kHeader); }
+  [[nodiscard]] ConstValues counts_of(ConstValues statistics) const {
+    return statistics.subspan(kHeader, n_levels());
+  }
+
+ protected:
+  [[nodiscard]] Index n_levels() const { return blocks_.back().first + blocks_.back().size; }
+  void normalise(ConstValues counts, double added, Values parameters) const;
 
  private:
   /// The log of the posterior's normalising integral.
   [[nodiscard]] double log_volume(ConstValues counts) const;
-  void normalise(ConstValues counts, double added, Values parameters) const;
 
   std::vector<Block> blocks_;
   double concentration_;

@@ -46,11 +46,7 @@ class LinearFamily : public Family {
 
   [[nodiscard]] double typical_log_density() const override { return typical_; }
 
- protected:
-  static constexpr Index kTerms = 1;
-  static constexpr Index kHeader = 2;
-
-  /// Takes the rows' mean log density under one cluster as typical. A final class calls it last.
+  /// Takes the rows' mean log density under one cluster as typical. Called once, when built.
   void measure_typical_density() {
     std::vector<Row> rows(n_rows());
     std::iota(rows.begin(), rows.end(), 0);
@@ -62,6 +58,10 @@ class LinearFamily : public Family {
     estimate(statistics, parameters, unused);
     typical_ = log_likelihood(statistics, parameters) / statistics[0];
   }
+
+ protected:
+  static constexpr Index kTerms = 1;
+  static constexpr Index kHeader = 2;
 
   [[nodiscard]] Costs costs_given(double per_parameter) const {
     const auto size = static_cast<double>(parameter_size());
