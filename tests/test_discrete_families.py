@@ -54,9 +54,11 @@ pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceW
 
 ONE_CLASS = {
     "fair coins": (dm.Categorical(), lambda rng: rng.integers(2, size=(500, 10))),
+    "more coins than rows": (dm.Categorical(), lambda rng: rng.integers(2, size=(50, 100))),
     "rare flags": (dm.Categorical(), lambda rng: rng.random((500, 20)) < 0.05),
     "five levels": (dm.Categorical(), lambda rng: rng.integers(5, size=(500, 8))),
     "few events": (dm.Poisson(), lambda rng: rng.poisson(0.3, (500, 10))),
+    "rare events": (dm.Poisson(), lambda rng: rng.poisson(0.02, (500, 20))),
     "many events": (dm.Poisson(), lambda rng: rng.poisson([3, 50, 1e5], (500, 3))),
     "words": (CoreFamily(words), lambda rng: rng.multinomial(30, np.full(20, 0.05), 300)),
 }
@@ -104,7 +106,8 @@ def test_an_unrelated_flag_does_not_split_blobs(blobs):
     flags = np.random.default_rng(4).integers(2, size=len(X))
     model = fit(CoreFamily(normals_and_a_flag), np.column_stack([X, flags]))
     assert adjusted_rand_score(truth, model.labels_) == 1
-    assert model.posterior_.pmf("n_clusters")[2] > 0.8
+    without = fit(dm.Gaussian(), X).posterior_.pmf("n_clusters")[2]
+    assert model.posterior_.pmf("n_clusters")[2] > without - 0.2
 
 
 def test_two_repeated_rows_are_two_clusters():
@@ -131,7 +134,7 @@ def test_one_poisson_cluster_predicts_a_negative_binomial():
     model = dm.MFM(
         family=dm.Poisson(), prior=stats.randint(1, 2), n_draws=2000, n_jobs=1, random_state=0
     ).fit(counts)
-    shape, rate = 4 / 9 + 16, 1 / 9 + 4
+    shape, rate = 1 / 2 + 16, 1 / 9 + 4
     expected = stats.nbinom(shape, rate / (rate + 1)).pmf([1, 4, 7])
     assert np.exp(model.score_samples([[1], [4], [7]])) == pytest.approx(expected, rel=0.1)
 

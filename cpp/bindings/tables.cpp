@@ -20,9 +20,7 @@ void bind_tables(py::module_& module) {
       },
       py::arg("values"), py::arg("concentration"), py::arg("row_total") = py::none());
   tables.def("categorical", [](Table values, Table scales, Number concentration) {
-    CategoricalPrior prior;
-    if (concentration) prior.concentration = *concentration;
-    return make_family(view_of(values), scales_of(scales), prior);
+    return make_family(view_of(values), scales_of(scales), CategoricalPrior{concentration});
   });
   tables.def("poisson", [](Table values, Table scales, Numbers shape, Numbers rate) {
     return make_family(view_of(values), scales_of(scales), PoissonPrior{shape, rate});

@@ -14,18 +14,19 @@ class CategoricalPredictive final : public Predictive {
 
   void set_cluster(Label cluster, ConstValues statistics) override {
     const ConstValues counts = family_.counts_of(statistics);
-    const double concentration = family_.concentration();
+    const ConstValues added = family_.concentrations();
     auto& [stranger, member] = room(clusters_, cluster + 1)[cluster];
     stranger.resize(counts.size());
     member.resize(counts.size());
     for (const Block& block : family_.blocks()) {
       const ConstValues own = block.of(counts);
       const double seen = std::reduce(own.begin(), own.end());
-      const double total = seen + concentration * block.size;
-      const double without = seen - 1 + concentration * block.size;
+      const double all_added = std::reduce(block.of(added).begin(), block.of(added).end());
+      const double total = seen + all_added;
+      const double without = seen - 1 + all_added;
       for (Index at = block.first; at < block.first + block.size; ++at) {
-        stranger[at] = std::log((counts[at] + concentration) / total);
-        member[at] = counts[at] > 0 ? std::log((counts[at] - 1 + concentration) / without) : 0;
+        stranger[at] = std::log((counts[at] + added[at]) / total);
+        member[at] = counts[at] > 0 ? std::log((counts[at] - 1 + added[at]) / without) : 0;
       }
     }
   }
@@ -57,8 +58,8 @@ class CategoricalPredictive final : public Predictive {
 /// Each level of each column is a feature, so a missing cell simply counts for none.
 class Categorical final : public DirichletFamily {
  public:
-  Categorical(CountTable table, std::vector<Block> columns, double concentration)
-      : DirichletFamily(std::move(table), std::move(columns), concentration, 1) {
+  Categorical(CountTable table, std::vector<Block> columns, std::vector<double> concentrations)
+      : DirichletFamily(std::move(table), std::move(columns), std::move(concentrations), 1) {
     measure_typical_density();
   }
 
@@ -97,6 +98,22 @@ std::vector<Block> levels_of(std::span<const ColumnScale> scales) {
   return columns;
 }
 
+// If the prior's mean were the column's own frequencies, lone rows would fit as well as one
+// cluster does, and pay for no parameters. So its mean code keeps a distance from the column's.
+void add_default_concentrations(Index n_levels, double mean_code, std::vector<double>& all) {
+  constexpr double kDistance = 0.5;  // in standard deviations of equally likely codes
+  if (n_levels == 1) return all.push_back(1);
+  const auto count = static_cast<double>(n_levels);
+  const auto standardised = [&](double code) {
+    return (code - (count - 1) / 2) / std::sqrt((count * count - 1) / 12);
+  };
+  const double mean = standardised(mean_code);
+  const double tilt = std::abs(mean) < kDistance ? mean - std::copysign(kDistance, mean) : 0;
+  for (Index code = 0; code < n_levels; ++code) {
+    all.push_back(1 + tilt * standardised(static_cast<double>(code)));
+  }
+}
+
 CountTable table_of(DataView codes, const std::vector<Block>& columns) {
   CountTable table(columns.back().first + columns.back().size);
   for (Index row = 0; row < codes.n_rows; ++row) {
@@ -122,7 +139,16 @@ std::unique_ptr<Family> make_family(DataView codes, std::span<const ColumnScale>
   check_whole_numbers(codes, "a category's code");
   require(std::ssize(scales) == codes.n_columns, "each column needs one scale");
   const std::vector<Block> columns = levels_of(scales);
-  return std::make_unique<Categorical>(table_of(codes, columns), columns, prior.concentration);
+  std::vector<double> concentrations;
+  for (Index column = 0; column < codes.n_columns; ++column) {
+    if (prior.concentration) {
+      concentrations.insert(concentrations.end(), columns[column].size, *prior.concentration);
+    } else {
+      add_default_concentrations(columns[column].size, scales[column].mean, concentrations);
+    }
+  }
+  return std::make_unique<Categorical>(table_of(codes, columns), columns,
+                                       std::move(concentrations));
 }
 
 }  // namespace dimmix

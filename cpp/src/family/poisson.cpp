@@ -124,7 +124,7 @@ class Poisson final : public LinearFamily {
     for (Index column = 0; column < d(); ++column) set_rate(parameters, column, stored[column]);
   }
 
-  [[nodiscard]] Costs costs() const override { return costs_given(20); }
+  [[nodiscard]] Costs costs() const override { return costs_given(10); }
 
  private:
   [[nodiscard]] double rate_of(ConstValues parameters, Index column) const {
@@ -235,14 +235,14 @@ std::optional<double> given(const std::vector<double>& values, std::string_view 
 }
 
 Gamma prior_of(const ColumnScale& scale, std::optional<double> shape, std::optional<double> rate) {
-  constexpr double kSmallestShare = 0.01;
+  constexpr double kShape = 0.5;
   if (shape) require_pseudocount(*shape, "shape");
   if (rate) {
     require(*rate >= 1e-15 && *rate <= 1e15, "rate must be between 1e-15 and 1e15; got ", *rate);
   }
-  const double highest = std::max(scale.highest, 1.0);
-  const double mean = std::max(scale.mean, kSmallestShare * highest);
-  if (!rate) rate = shape ? *shape / mean : 1 / highest;
+  // A prior about the column's own mean would let many tiny clusters imitate one.
+  const double mean = std::max(scale.highest, 1.0) / 2;
+  if (!rate) rate = shape.value_or(kShape) / mean;
   const Gamma prior{shape.value_or(*rate * mean), *rate};
   require_positive(prior.shape, "shape");
   require_positive(prior.rate, "rate");

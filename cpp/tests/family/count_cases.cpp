@@ -30,9 +30,10 @@ Case multinomial(const std::string& name, Index n_words, const MultinomialPrior&
           multinomial_log_density};
 }
 
-Case categorical(const std::string& name, const std::vector<double>& levels, double concentration) {
+Case categorical(const std::string& name, const std::vector<double>& levels,
+                 std::optional<double> concentration) {
   std::vector<ColumnScale> scales;
-  for (const double count : levels) scales.push_back({0, 1, 0, count - 1, 0, 1});
+  for (const double count : levels) scales.push_back({0.45 * (count - 1), 1, 0, count - 1, 0, 1});
   return {name, std::ssize(levels),
           [=](DataView data) { return make_family(data, scales, CategoricalPrior{concentration}); },
           [=](ConstValues stored, ConstValues row) {
@@ -110,7 +111,7 @@ Case product(const std::string& name, const std::vector<Case>& parts) {
 }
 
 std::vector<Case> count_cases(const Case& conjugate, const Case& not_conjugate) {
-  const Case classes = categorical("Categorical", {2, 4, 1}, 1);
+  const Case classes = categorical("Categorical", {2, 4, 1}, {});
   const Case counts = poisson("Poisson", 3, {});
   return {
       multinomial("Multinomial", 3, {.row_total = 20}),

@@ -17,8 +17,10 @@ class Categorical(Family):
 
     Parameters
     ----------
-    concentration : number, default 1
-        The pseudo-count of each level. 1 makes all probabilities equally likely beforehand.
+    concentration : number
+        The pseudo-count of each level. By default they are 1 on average, and in a column whose
+        levels are about equally common they are tilted, so that many tiny clusters cannot imitate
+        one.
     """
 
     def __init__(self, *, concentration: float | None = None) -> None:

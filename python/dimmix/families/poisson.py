@@ -18,8 +18,8 @@ class Poisson(Family):
     Parameters
     ----------
     shape, rate : number or (n_columns,)
-        What is left out gives λ the column's mean, or 1% of its highest count if that is more. If
-        both are, the rate is 1 over that count, so that the prior reaches all the data.
+        What is left out makes the prior mean of λ half the column's highest count. If both are,
+        the shape is 1/2.
     """
 
     def __init__(self, *, shape: Any = None, rate: Any = None) -> None:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "dimmix/family/column_scale.hpp"
 #include "dimmix/family/family.hpp"
 
@@ -9,7 +11,8 @@ namespace dimmix {
 /// by itself, a cluster has probabilities p ~ Dirichlet(concentration, ..., concentration).
 /// The stored form is the columns' probabilities, end to end.
 struct CategoricalPrior {
-  double concentration = 1;
+  /// The default is 1 on average, and tilted so that the prior's mean is not the column's own.
+  std::optional<double> concentration = {};
 };
 
 /// A column's L is 1 more than its scale's `highest`.

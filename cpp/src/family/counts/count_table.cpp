@@ -135,7 +135,8 @@ void CountTable::score_together(std::span<const Component> components, Rows rows
 }
 
 double CountTable::score_cost() const {
-  return has_tiles() ? 0.1 + 0.05 * static_cast<double>(n_listed_) : 1.5 + 0.5 * entries_per_row();
+  return has_tiles() ? 0.05 + 0.017 * static_cast<double>(n_listed_)
+                     : 0.3 + 0.2 * entries_per_row();
 }
 
 }  // namespace dimmix::count_family

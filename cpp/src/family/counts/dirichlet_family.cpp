@@ -2,14 +2,16 @@
 
 namespace dimmix::count_family {
 
-DirichletFamily::DirichletFamily(CountTable table, std::vector<Block> blocks, double concentration,
-                                 double row_total)
+DirichletFamily::DirichletFamily(CountTable table, std::vector<Block> blocks,
+                                 std::vector<double> concentrations, double row_total)
     : LinearFamily(std::move(table)),
       blocks_(std::move(blocks)),
-      concentration_(concentration),
+      concentrations_(std::move(concentrations)),
       row_total_(row_total) {
-  require_pseudocount(concentration, "concentration");
-  log_gamma_of_concentration_ = log_gamma(concentration);
+  for (const double concentration : concentrations_) {
+    require_pseudocount(concentration, "concentration");
+    log_gammas_.push_back(log_gamma(concentration));
+  }
   log_prior_volume_ = log_volume(std::vector<double>(n_levels()));
 }
 
@@ -17,9 +19,9 @@ double DirichletFamily::log_volume(ConstValues counts) const {
   double sum = 0;
   for (const Block& block : blocks_) {
     double total = 0;
-    for (const double count : block.of(counts)) {
-      sum += count == 0 ? log_gamma_of_concentration_ : log_gamma(concentration_ + count);
-      total += concentration_ + count;
+    for (Index at = block.first; at < block.first + block.size; ++at) {
+      sum += counts[at] == 0 ? log_gammas_[at] : log_gamma(concentrations_[at] + counts[at]);
+      total += concentrations_[at] + counts[at];
     }
     sum -= log_gamma(total);
   }
@@ -27,14 +29,16 @@ double DirichletFamily::log_volume(ConstValues counts) const {
 }
 
 double DirichletFamily::log_prior(ConstValues parameters) const {
-  return (concentration_ - 1) * std::reduce(parameters.begin(), parameters.begin() + n_levels()) -
-         log_prior_volume_;
+  double sum = -log_prior_volume_;
+  for (Index at = 0; at < n_levels(); ++at) sum += (concentrations_[at] - 1) * parameters[at];
+  return sum;
 }
 
 void DirichletFamily::propose(ConstValues statistics, Values parameters, Generator& rng) const {
-  std::ranges::transform(counts_of(statistics), parameters.begin(), [&](double count) {
-    return log_gamma_variate(rng, concentration_ + count);
-  });
+  const ConstValues counts = counts_of(statistics);
+  for (Index at = 0; at < n_levels(); ++at) {
+    parameters[at] = log_gamma_variate(rng, concentrations_[at] + counts[at]);
+  }
   for (const Block& block : blocks_) {
     const double log_total = log_sum(block.of(parameters));
     for (double& value : block.of(parameters)) value -= log_total;
@@ -45,7 +49,7 @@ double DirichletFamily::log_proposal(ConstValues statistics, ConstValues paramet
   const ConstValues counts = counts_of(statistics);
   double sum = 0;
   for (Index at = 0; at < std::ssize(counts); ++at) {
-    sum += (concentration_ + counts[at] - 1) * parameters[at];
+    sum += (concentrations_[at] + counts[at] - 1) * parameters[at];
   }
   return sum - log_volume(counts);
 }
@@ -54,18 +58,19 @@ double DirichletFamily::log_evidence(ConstValues statistics, ConstValues /*param
   return statistics[kTerms] + log_volume(counts_of(statistics)) - log_prior_volume_;
 }
 
-void DirichletFamily::normalise(ConstValues counts, double added, Values parameters) const {
+void DirichletFamily::normalise(ConstValues counts, Values parameters) const {
   for (const Block& block : blocks_) {
     const ConstValues own = block.of(counts);
-    const double total = std::reduce(own.begin(), own.end()) + added * block.size;
+    const double total = std::reduce(own.begin(), own.end());
     std::ranges::transform(own, block.of(parameters).begin(),
-                           [&](double count) { return floored_log((count + added) / total); });
+                           [&](double count) { return floored_log(count / total); });
   }
 }
 
 void DirichletFamily::estimate(ConstValues statistics, Values parameters,
                                Generator& /*rng*/) const {
-  normalise(counts_of(statistics), concentration_, parameters);
+  std::ranges::transform(counts_of(statistics), concentrations_, parameters.begin(), std::plus{});
+  normalise(parameters, parameters);
 }
 
 Index DirichletFamily::moment_dimension() const { return n_levels() - std::ssize(blocks_); }
@@ -80,7 +85,7 @@ void DirichletFamily::expect(ConstValues parameters, double count, Values statis
 bool DirichletFamily::match(ConstValues statistics, Values parameters) const {
   const ConstValues counts = counts_of(statistics);
   if (!std::ranges::all_of(counts, [](double count) { return count > 0; })) return false;
-  normalise(counts, 0, parameters);
+  normalise(counts, parameters);
   return true;
 }
 
@@ -93,6 +98,6 @@ void DirichletFamily::restore(ConstValues stored, Values parameters) const {
   std::ranges::transform(stored, parameters.begin(), floored_log);
 }
 
-Family::Costs DirichletFamily::costs() const { return costs_given(concentration_ < 1 ? 45 : 30); }
+Family::Costs DirichletFamily::costs() const { return costs_given(18); }
 
 }  // namespace dimmix::count_family

@@ -4,7 +4,7 @@
 
 namespace dimmix::count_family {
 
-/// Features in consecutive blocks, each with probabilities that follow a symmetric Dirichlet.
+/// Features in consecutive blocks, each with probabilities that follow a Dirichlet.
 /// The parameters are the log probabilities, and the stored form is the probabilities.
 /// Any features after the last block are a derived class's to look after.
 class DirichletFamily : public LinearFamily {
@@ -19,8 +19,8 @@ class DirichletFamily : public LinearFamily {
     }
   };
 
-  /// An imagined row makes `row_total` draws from each block.
-  DirichletFamily(CountTable table, std::vector<Block> blocks, double concentration,
+  /// There is a concentration for each level. An imagined row makes `row_total` draws from a block.
+  DirichletFamily(CountTable table, std::vector<Block> blocks, std::vector<double> concentrations,
                   double row_total);
 
   [[nodiscard]] double log_prior(ConstValues parameters) const override;
@@ -39,7 +39,7 @@ class DirichletFamily : public LinearFamily {
   [[nodiscard]] Costs costs() const override;
 
   [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
-  [[nodiscard]] double concentration() const { return concentration_; }
+  [[nodiscard]] ConstValues concentrations() const { return concentrations_; }
   [[nodiscard]] double row_total() const { return row_total_; }
   [[nodiscard]] ConstValues counts_of(ConstValues statistics) const {
     return statistics.subspan(kHeader, n_levels());
@@ -47,16 +47,16 @@ class DirichletFamily : public LinearFamily {
 
  protected:
   [[nodiscard]] Index n_levels() const { return blocks_.back().first + blocks_.back().size; }
-  void normalise(ConstValues counts, double added, Values parameters) const;
 
  private:
   /// The log of the posterior's normalising integral.
   [[nodiscard]] double log_volume(ConstValues counts) const;
+  void normalise(ConstValues counts, Values parameters) const;
 
   std::vector<Block> blocks_;
-  double concentration_;
+  std::vector<double> concentrations_;
   double row_total_;
-  double log_gamma_of_concentration_ = 0;
+  std::vector<double> log_gammas_;  // of the concentrations
   double log_prior_volume_ = 0;
 };
 

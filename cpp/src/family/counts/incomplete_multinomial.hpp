@@ -69,9 +69,9 @@ class IncompleteMultinomial final : public Multinomial {
   }
 
   [[nodiscard]] Costs costs() const override {
-    Costs costs = costs_given(10);
+    Costs costs = costs_given(18);
     costs.cluster += 150 * static_cast<double>(n_levels());
-    for (const Pattern& pattern : *patterns_) costs.cluster += 2.0 * std::ssize(pattern);
+    for (const Pattern& pattern : *patterns_) costs.cluster += 4.0 * std::ssize(pattern);
     return costs;
   }
 
@@ -101,7 +101,7 @@ class IncompleteMultinomial final : public Multinomial {
   /// `gamma(shape)` gives a gamma variable's value: a draw, or its mean.
   template <class Gamma>
   std::vector<double> log_rates(ConstValues statistics, ConstValues parameters, Gamma gamma) const {
-    std::vector<double> rates(n_levels(), std::max(gamma(concentration() * n_levels()), kTiny));
+    std::vector<double> rates(n_levels(), std::max(gamma(concentrations()[0] * n_levels()), kTiny));
     const ConstValues totals = totals_of(statistics);
     for (Index at = 0; at < std::ssize(totals); ++at) {
       if (totals[at] == 0) continue;
@@ -132,7 +132,8 @@ class IncompleteMultinomial final : public Multinomial {
     constexpr int kSteps = 3;
     std::vector<double> rates;
     std::vector<double> plain(n_levels());
-    normalise(counts_of(statistics), concentration(), plain);
+    Generator unused;
+    Multinomial::estimate(statistics, plain, unused);
     std::ranges::copy(plain, parameters.begin());
     for (int step = 0; step < kSteps; ++step) {
       weigh_patterns(parameters, totals_of(statistics));

@@ -66,7 +66,7 @@ class LinearFamily : public Family {
   [[nodiscard]] Costs costs_given(double per_parameter) const {
     const auto size = static_cast<double>(parameter_size());
     return {.density = table_->score_cost(),
-            .row = 2 + 0.7 * table_->entries_per_row(),
+            .row = 1 + 0.45 * table_->entries_per_row(),
             .cluster = 30 + per_parameter * size};
   }
 

@@ -36,7 +36,7 @@ class MultinomialPredictive final : public Predictive {
 
   [[nodiscard]] double score_row(const Cached& cached, Index row, bool is_member) const {
     const double own = is_member ? 1 : 0;
-    const double concentration = family_.concentration();
+    const double concentration = family_.concentrations()[0];
     RisingProduct above;
     RisingProduct below;
     double total = 0;
@@ -56,7 +56,8 @@ class MultinomialPredictive final : public Predictive {
 class Multinomial : public DirichletFamily {
  public:
   Multinomial(CountTable table, Index n_words, double concentration, double row_total)
-      : DirichletFamily(std::move(table), {{0, n_words}}, concentration, row_total) {}
+      : DirichletFamily(std::move(table), {{0, n_words}}, std::vector(n_words, concentration),
+                        row_total) {}
 
   [[nodiscard]] std::unique_ptr<Family> clone() const override {
     return std::make_unique<Multinomial>(*this);
