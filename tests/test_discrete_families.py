@@ -1,5 +1,7 @@
 """Categorical, Poisson and multinomial clusters, and products of families, at their defaults."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +14,7 @@ from sklearn.metrics import adjusted_rand_score
 import dimmix as dm
 from dimmix._core import families as core
 from dimmix._core import tables
-from dimmix.families.base import Block, Built, Family
+from dimmix.families.base import Built, Family
 from dimmix.families.whole import build_on_whole_numbers
 
 
@@ -38,7 +40,9 @@ def words(block):
 
 def normals_and_a_flag(block):
     def part(family, at):
-        own = Block(block.values[:, at], block.scales[at], block.names[at], block.is_training)
+        own = replace(
+            block, values=block.values[:, at], scales=block.scales[at], names=block.names[at]
+        )
         return family._build(own).core
 
     parts = [part(dm.Gaussian(), slice(0, 2)), part(dm.Categorical(), slice(2, 3))]

@@ -47,25 +47,12 @@ class Columns final : public Family {
 
   void log_density(std::span<const Component> components, Rows rows, float* out, Index stride,
                    Scratch& scratch) const override {
-    constexpr Index kBatch = 12;
-    const Index length = padded(rows.size());
-    float* scores = scratch.get<float>(kBatch * length);
-    std::array<Component, kBatch> own;
-    for (Index first = 0; first < std::ssize(components); first += kBatch) {
-      const Index count = std::min(kBatch, std::ssize(components) - first);
-      for (const Part& part : parts_) {
-        for (Index c = 0; c < count; ++c) {
-          const auto& [parameters, log_weight] = components[first + c];
-          own[c] = {part.parameters(parameters), part.share_of(log_weight)};
-        }
-        float* sums = out + first * stride;
-        part->log_density(std::span(own).first(count), rows, part.is_first ? sums : scores,
-                          part.is_first ? stride : length, scratch.inner());
-        for (Index c = 0; c < count && !part.is_first; ++c) {
-          add_scores(scores + c * length, length, sums + c * stride);
-        }
-      }
-    }
+    score(&Family::log_density, components, rows, out, stride, scratch);
+  }
+
+  void log_observed_density(std::span<const Component> components, Rows rows, float* out,
+                            Index stride, Scratch& scratch) const override {
+    score(&Family::log_observed_density, components, rows, out, stride, scratch);
   }
 
   [[nodiscard]] double log_likelihood(ConstValues statistics,
@@ -160,6 +147,18 @@ class Columns final : public Family {
     for (Part& part : parts_) part->start_latents(rng);
   }
 
+  [[nodiscard]] bool is_incomplete(Index row) const override {
+    return std::ranges::any_of(parts_, [&](const Part& part) { return part->is_incomplete(row); });
+  }
+
+  void update_latent_law(Rows rows, const Label* labels, std::span<const Component> by_label,
+                         Generator& rng) override {
+    for (Part& part : parts_) {
+      if (part->has_latents())
+        part->update_latent_law(rows, labels, part.components(by_label), rng);
+    }
+  }
+
   void redraw_latents(Rows rows, const Label* labels, std::span<const Component> by_label,
                       Generator& rng) override {
     for (Part& part : parts_) {
@@ -203,6 +202,30 @@ class Columns final : public Family {
   }
 
  private:
+  template <class Method>
+  void score(Method method, std::span<const Component> components, Rows rows, float* out,
+             Index stride, Scratch& scratch) const {
+    constexpr Index kBatch = 12;
+    const Index length = padded(rows.size());
+    float* scores = scratch.get<float>(kBatch * length);
+    std::array<Component, kBatch> own;
+    for (Index first = 0; first < std::ssize(components); first += kBatch) {
+      const Index count = std::min(kBatch, std::ssize(components) - first);
+      for (const Part& part : parts_) {
+        for (Index c = 0; c < count; ++c) {
+          const auto& [parameters, log_weight] = components[first + c];
+          own[c] = {part.parameters(parameters), part.share_of(log_weight)};
+        }
+        float* sums = out + first * stride;
+        (*part.family.*method)(std::span(own).first(count), rows, part.is_first ? sums : scores,
+                               part.is_first ? stride : length, scratch.inner());
+        for (Index c = 0; c < count && !part.is_first; ++c) {
+          add_scores(scores + c * length, length, sums + c * stride);
+        }
+      }
+    }
+  }
+
   template <class Term>
   [[nodiscard]] double sum(Term term) const {
     double total = 0;

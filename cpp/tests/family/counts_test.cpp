@@ -89,6 +89,21 @@ TEST(Columns, TracesKeepTheirValuesUnderDistinctNames) {
   EXPECT_THROW(product->set_hyperparameters(std::vector{1.0}), InvalidInput);
 }
 
+TEST(Columns, SumsOutAPartsMissingCells) {
+  const Case model = product("", {overlapping_normal(1), overlapping_normal(2)});
+  const auto family = model.on({0.3, -1, 2, 0.5, 1.5, std::nan("")});
+  EXPECT_FALSE(family->is_incomplete(0));
+  EXPECT_TRUE(family->is_incomplete(1));
+  std::vector<double> parameters(family->parameter_size());
+  family->restore(std::vector<double>{0, 1, 1, 2, 3, 1, 1, 4}, parameters);
+  const Component component{parameters};
+  Scratch scratch;
+  Buffer<float> out(padded(2));
+  family->log_observed_density({&component, 1}, {0, 2}, out.data(), padded(2), scratch);
+  EXPECT_NEAR(out[1], normal_log_density(std::vector<double>{0, 1, 1, 3}, std::vector{0.5, 1.5}),
+              1e-4);
+}
+
 TEST(Columns, ScoresMoreComponentsThanOneBatchHolds) {
   constexpr Index kCount = 30;
   const Case model = product("", {overlapping_normal(1), overlapping_normal(2)});
