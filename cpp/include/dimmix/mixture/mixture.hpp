@@ -16,6 +16,8 @@ class Mixture {
 
   Mixture(PartitionPrior prior, std::unique_ptr<Family> family, SamplerOptions options = {});
 
+  [[nodiscard]] const Family& family() const { return *family_; }
+
  private:
   friend class MixtureChain;
 

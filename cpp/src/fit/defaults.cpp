@@ -1,0 +1,49 @@
+#include "dimmix/fit/defaults.hpp"
+
+#include "dimmix/family/gaussian.hpp"
+
+namespace dimmix {
+namespace {
+
+std::optional<GammaPrior> hyperprior(const Concentration& concentration) {
+  const auto* prior = std::get_if<GammaPrior>(&concentration);
+  return prior != nullptr ? std::optional(*prior) : std::nullopt;
+}
+
+double first_value(const Concentration& concentration) {
+  const std::optional<GammaPrior> prior = hyperprior(concentration);
+  if (!prior) return std::get<double>(concentration);
+  require_positive(prior->shape, "the shape of a concentration's prior");
+  require_positive(prior->rate, "the rate of a concentration's prior");
+  return prior->shape / prior->rate;
+}
+
+}  // namespace
+
+DataView table(ConstValues values, Index n_columns) {
+  require(n_columns > 0, "a table needs at least one column; got ", n_columns);
+  require(std::ssize(values) % n_columns == 0, values.size(), " values do not fill rows of ",
+          n_columns);
+  return {values.data(), std::ssize(values) / n_columns, n_columns};
+}
+
+PartitionPrior mfm(const MfmOptions& options) {
+  using Gamma = PartitionPrior::Gamma;
+  return PartitionPrior(
+      PartitionLaw::finite_mixture(options.prior, first_value(options.gamma)),
+      hyperprior(options.gamma),
+      options.dynamic ? Gamma::divided_among_components : Gamma::fixed_per_component);
+}
+
+PartitionPrior dpm(const DpmOptions& options) {
+  return PartitionPrior(PartitionLaw::dirichlet(first_value(options.alpha), options.discount),
+                        hyperprior(options.alpha));
+}
+
+std::unique_ptr<Family> gaussian(DataView data) {
+  const bool has_enough_rows = 2 * data.n_rows >= data.n_columns * data.n_columns;
+  return make_family(RealColumns(data),
+                     GaussianPrior{has_enough_rows ? Covariance::full : Covariance::diagonal});
+}
+
+}  // namespace dimmix
