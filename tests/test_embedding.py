@@ -41,15 +41,24 @@ def fit_in_cpp(cmake_dir, tmp_path_factory):
     return fit
 
 
+def check_same_draws(fit_in_cpp, name, X):
+    model = getattr(dm, name)(random_state=7, n_chains=2, n_warmup=16, n_draws=25).fit(X)
+    _, r_hat, log_joints = fit_in_cpp(name, X)
+    np.testing.assert_array_equal(log_joints, model.posterior_.trace["log_joint"])
+    assert r_hat == pytest.approx(array_stats.rhat(log_joints, method="split"))
+
+
+@pytest.mark.parametrize("name", ["HMFM", "HDP"])
+def test_default_topic_models_give_the_same_draws_as_python(fit_in_cpp, name):
+    check_same_draws(fit_in_cpp, name, np.random.default_rng(0).geometric(0.3, size=(12, 8)))
+
+
 @pytest.mark.parametrize("name", ["MFM", "DPM", "MFFM", "IBP"])
 @pytest.mark.parametrize(("shape", "digits"), [((60, 2), 15), ((60, 1), 0), ((12, 6), 15)])
 def test_defaults_give_the_same_draws_as_python(fit_in_cpp, name, shape, digits):
     rng = np.random.default_rng(0)
     X = (rng.standard_normal(shape) + 5 * rng.integers(2, size=(shape[0], 1))).round(digits)
-    model = getattr(dm, name)(random_state=7, n_chains=2, n_warmup=16, n_draws=25).fit(X)
-    _, r_hat, log_joints = fit_in_cpp(name, X)
-    np.testing.assert_array_equal(log_joints, model.posterior_.trace["log_joint"])
-    assert r_hat == pytest.approx(array_stats.rhat(log_joints, method="split"))
+    check_same_draws(fit_in_cpp, name, X)
 
 
 def test_kernels_are_chosen_at_run_time(fit_in_cpp, blobs):

@@ -20,6 +20,7 @@ endfunction()
 
 add_example(quick_start "2 clusters, with probability 0\\.[6-9]")
 add_example(mixtures "MFM: 3 clusters.*dynamic MFM: 3 clusters.*DPM: [345] clusters.*Refused: .*gamma")
+add_example(hierarchical "HMFM: 3 topics.*HDP: [345] topics.*Rows in groups: 2 clusters")
 add_example(features "MFFM: 2 features.*IBP: 2 features")
 add_example(stepping "goes on with the same draws.*Cancelled")
 add_example(regression "y = 1\\.0 \\+ 2\\.0 x.*y = 3\\.0 \\+ -1\\.0 x" two_lines.txt)

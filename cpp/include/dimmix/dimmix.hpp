@@ -11,3 +11,4 @@
 #include "dimmix/fit/fit.hpp"
 #include "dimmix/random/variates.hpp"
 #include "dimmix/summary/fitted_features.hpp"
+#include "dimmix/summary/fitted_topics.hpp"

@@ -40,6 +40,22 @@ PartitionPrior dpm(const DpmOptions& options) {
                         hyperprior(options.alpha));
 }
 
+Levels hmfm(const HmfmOptions& options) {
+  const double group_gamma = first_value(options.group_gamma);
+  return {mfm({options.prior, options.gamma}),
+          GroupLaw(PartitionLaw::finite_mixture(options.group_prior, group_gamma),
+                   hyperprior(options.group_gamma))};
+}
+
+Levels hdp(const HdpOptions& options) {
+  return {dpm({options.alpha}), GroupLaw(PartitionLaw::dirichlet(first_value(options.group_alpha)),
+                                         hyperprior(options.group_alpha))};
+}
+
+WordEmissions topics(const WordCounts& counts, const Concentration& smoothing) {
+  return {std::make_shared<const Corpus>(counts), first_value(smoothing), hyperprior(smoothing)};
+}
+
 std::unique_ptr<Family> gaussian(DataView data) {
   const bool has_enough_rows = 2 * data.n_rows >= data.n_columns * data.n_columns;
   return make_family(RealColumns(data),

@@ -52,6 +52,10 @@ Posterior fit(const Mixture& model, const FitOptions& options) {
   return run_chains(chains_on<MixtureChain>(model), options);
 }
 
+Posterior fit(const Franchise& model, const FitOptions& options) {
+  return run_chains(chains_on<FranchiseChain>(model), options);
+}
+
 Posterior fit(const FeatureModel& model, const FitOptions& options) {
   return run_chains(chains_on<FeatureChain>(model), options);
 }

@@ -66,6 +66,14 @@ TEST(Fit, KeepsTheDrawsMadeBeforeItWasCancelled) {
   EXPECT_THROW(estimate_clusters(model, none), InvalidInput);
 }
 
+TEST(Fit, AFeatureModelHasNoClusters) {
+  const std::vector<double> values{0.1, 1.3, 2.2, 0.7, 1.9, 0.4};
+  const FeatureModel model(FeaturePrior::default_ibp(), LinearGaussian(table(values, 2)));
+  const Posterior posterior = fit(model, {.n_warmup = 4, .n_draws = 4});
+  EXPECT_EQ(posterior.n_draws(), 16);
+  EXPECT_THROW(estimate_labels(posterior), InvalidInput);
+}
+
 TEST(Fit, RefusesImpossibleSettings) {
   const Mixture model = two_clusters(10);
   for (const FitOptions& options :

@@ -20,6 +20,9 @@ struct Clusters {
   [[nodiscard]] Index size() const { return std::ssize(weights); }
 };
 
+/// The labels alone, of a mixture's rows or of a hierarchical model's rows or tokens.
+std::vector<Label> estimate_labels(const Posterior& posterior);
+
 Clusters estimate_clusters(const Mixture& model, const Posterior& posterior);
 
 }  // namespace dimmix

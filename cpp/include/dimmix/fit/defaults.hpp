@@ -5,7 +5,8 @@
 
 #include "dimmix/family/column_scale.hpp"
 #include "dimmix/family/family.hpp"
-#include "dimmix/mixture/partition_prior.hpp"
+#include "dimmix/franchise/group_law.hpp"
+#include "dimmix/franchise/words.hpp"
 
 namespace dimmix {
 
@@ -28,6 +29,29 @@ struct DpmOptions {
   double discount = 0;
 };
 PartitionPrior dpm(const DpmOptions& options = {});
+
+/// The two levels of a hierarchical model.
+struct Levels {
+  PartitionPrior top;
+  GroupLaw group;
+};
+
+struct HmfmOptions {
+  CountPrior prior = CountPrior::geometric(0.02);
+  Concentration gamma = 1.0;
+  CountPrior group_prior = CountPrior::poisson(50, 1);
+  Concentration group_gamma = GammaPrior{1, 1};
+};
+Levels hmfm(const HmfmOptions& options = {});
+
+struct HdpOptions {
+  Concentration alpha = GammaPrior{1, 0.2};
+  Concentration group_alpha = GammaPrior{1, 0.2};
+};
+Levels hdp(const HdpOptions& options = {});
+
+/// Topics over these documents' words. The smoothing is each word's Dirichlet parameter.
+WordEmissions topics(const WordCounts& counts, const Concentration& smoothing = GammaPrior{1, 10});
 
 /// Normal clusters under GaussianPrior's defaults, with rounding detected. Their covariances are
 /// full, unless there are too few rows to estimate those.

@@ -5,6 +5,7 @@
 
 #include "dimmix/features/feature_model.hpp"
 #include "dimmix/fit/posterior.hpp"
+#include "dimmix/franchise/franchise.hpp"
 #include "dimmix/mixture/mixture.hpp"
 
 namespace dimmix {
@@ -29,6 +30,7 @@ struct FitOptions {
 
 /// Warms up several chains, side by side and from dispersed starts, and draws from them.
 Posterior fit(const Mixture& model, const FitOptions& options = {});
+Posterior fit(const Franchise& model, const FitOptions& options = {});
 Posterior fit(const FeatureModel& model, const FitOptions& options = {});
 
 /// The same for any kind of chain. Several threads may call `make_chain` at once.
