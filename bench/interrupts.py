@@ -12,14 +12,15 @@ from collections.abc import Callable
 from typing import Any
 
 import dimmix as dm
-from bench import feature_workloads, workloads
+from bench import feature_workloads, topic_workloads, workloads
 
 WORKLOADS: dict[str, Callable[[], tuple[Any, Any]]] = {
     "galaxy": lambda: (dm.MFM, dm.datasets.galaxy()),
     "1e5x10": lambda: (dm.MFM, workloads.rotated_blobs(10**5)[0]),
     "1e6x2": lambda: (dm.MFM, workloads.three_ellipses(10**6)[0]),
     "1e6x10": lambda: (dm.MFM, workloads.rotated_blobs(10**6)[0]),
-    "features": lambda: (dm.MFFM, feature_workloads.block_images(10**4)[0]),
+    "features": lambda: (dm.MFFM, feature_workloads.block_images(10**5)[0]),
+    "topics": lambda: (dm.HMFM, topic_workloads.large_corpus(10**5, 5000, 10)),
 }
 
 
@@ -40,8 +41,10 @@ def main() -> None:
         kind, X = WORKLOADS[name]()
         warming = max(seconds_to_stop(kind(n_warmup=10**12), X, delay) for delay in (0.2, 0.7, 1.5))
         model = kind(n_warmup=8, n_draws=10**7, random_state=0)
-        drawing = seconds_to_stop(model, X, 3 + X.size / 1e6)
-        n_draws = model.posterior_.n_draws if hasattr(model, "posterior_") else 0
+        delay = 4.0
+        while not hasattr(model, "posterior_"):  # The search for a start comes first.
+            drawing, delay = seconds_to_stop(model, X, delay), 3 * delay
+        n_draws = model.posterior_.n_draws
         print(f"{name}: {warming:.2f} s in warm-up, {drawing:.2f} s after {n_draws:,} draws")
 
 
