@@ -110,6 +110,7 @@ leaves = (
     | st.floats()
     | st.text()
     | st.slices(9)
+    | st.sets(st.integers(0, 7))
     | hnp.arrays(
         hnp.scalar_dtypes().map(lambda t: t.newbyteorder("=")), hnp.array_shapes(min_side=0)
     )

@@ -97,6 +97,9 @@ class Checkpoint:
             return f"was made with other settings: {', '.join(changes)}"
         if stored["data"] != self._fingerprint:
             return "was made from other data"
+        names = [one.inputs.get("feature_names_in_") for one in (then, now)]
+        if names[0] is not None and names[1] is not None and list(names[0]) != list(names[1]):
+            return "was made from data with other column names"
         most_draws = max(record.n_draws for record in outcome.records)
         if settings.n_draws is not None and settings.n_draws < most_draws:
             return f"already holds {most_draws} draws, more than n_draws={settings.n_draws}"

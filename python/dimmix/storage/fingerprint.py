@@ -31,7 +31,8 @@ def _pieces(item: Any) -> Iterator[bytes]:
         yield from _pieces(item.compressed())
     elif hasattr(item, "iloc") and item.ndim == 2 and any(t.kind not in "iuf" for t in item.dtypes):
         for _, column in item.items():
-            yield b"categories" if hasattr(column, "cat") else b"column"
+            # The order of the categories decides their codes.
+            yield from _pieces(column.cat.categories if hasattr(column, "cat") else None)
             yield from _pieces(column)
     else:
         yield from _array_pieces(

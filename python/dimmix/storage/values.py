@@ -33,6 +33,8 @@ def encode(value: Any, place: Callable[[np.ndarray], Any]) -> Any:
             return each(value)
         case tuple():
             return {"tuple": each(value)}
+        case set() | frozenset():
+            return {"set": each(sorted(value, key=repr))}
         case slice() | range():
             return {type(value).__name__: each([value.start, value.stop, value.step])}
         case dict() if all(isinstance(key, str) for key in value):
@@ -91,6 +93,7 @@ def public_class(name: str) -> Any:
 _BUILDERS: dict[str, Callable[[Any], Any]] = {
     "float": float,
     "tuple": tuple,
+    "set": set,
     "slice": lambda parts: slice(*parts),
     "range": lambda parts: range(*parts),
     "objects": lambda parts: np.fromiter(parts[1], dtype=object).reshape(parts[0]),
