@@ -1,18 +1,12 @@
 #include <pybind11/stl.h>
 
-#include "bindings.hpp"
-#include "dimmix/core/error.hpp"
 #include "dimmix/family/gaussian.hpp"
+#include "views.hpp"
 
 namespace dimmix::bindings {
 namespace {
 
 constexpr py::ssize_t kScaleFields = 6;
-
-DataView view_of(const Array<double>& values) {
-  require(values.ndim() == 2, "the data must be a table of rows and columns");
-  return {values.data(), values.shape(0), values.shape(1)};
-}
 
 Array<double> measure(const Array<double>& values) {
   const DataView data = view_of(values);
@@ -28,13 +22,7 @@ Array<double> measure(const Array<double>& values) {
 std::unique_ptr<RealColumns> make_columns(const Array<double>& values,
                                           const std::vector<double>& resolution,
                                           const Array<double>& fields) {
-  require(fields.ndim() == 2 && fields.shape(1) == kScaleFields, "the columns' scales are damaged");
-  std::vector<ColumnScale> scales;
-  for (py::ssize_t column = 0; column < fields.shape(0); ++column) {
-    const double* at = fields.data(column, 0);
-    scales.push_back({at[0], at[1], at[2], at[3], at[4], at[5]});
-  }
-  return std::make_unique<RealColumns>(view_of(values), resolution, std::move(scales));
+  return std::make_unique<RealColumns>(view_of(values), resolution, scales_of(fields));
 }
 
 void bind_rounding(py::module_& module) {

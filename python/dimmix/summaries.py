@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dimmix.posterior.posterior import Posterior
+from dimmix.profiles import column_profiles
 from dimmix.text import counted, listing, table
 
 if TYPE_CHECKING:
@@ -66,27 +67,25 @@ def run_line(posterior: Posterior) -> str:
 
 
 def _cluster_lines(model: "Mixture") -> list[str]:
-    means, covariances = model.means_, model.covariances_
-    variances = covariances if covariances.ndim == 2 else covariances.diagonal(axis1=1, axis2=2)
-    used, weights = model._schema.used, model.weights_
-    between = weights @ (means - weights @ means) ** 2
-    separation = between[used] / (weights @ variances)[used]
-    shown = np.sort(used[np.argsort(-separation, kind="stable")[:_MOST_COLUMNS]])
-    rows = [["cluster", "rows", "share", *(model._schema.names[column] for column in shown)]]
+    profiles = column_profiles(model)
+    shown = sorted(profiles[:_MOST_COLUMNS], key=lambda profile: profile.position)
+    rows = [["cluster", "rows", "share", *(profile.name for profile in shown)]]
     for cluster, size in enumerate(np.bincount(model.labels_)[:_MOST_CLUSTERS]):
-        places = [_with_spread(means[cluster, at], variances[cluster, at] ** 0.5) for at in shown]
-        rows.append([str(cluster), f"{size:,}", f"{weights[cluster]:.1%}", *places])
+        share = f"{size / len(model.labels_):.1%}"
+        rows.append([str(cluster), f"{size:,}", share, *(one.cells[cluster] for one in shown)])
     lines = table(rows)
     if model.n_clusters_ > _MOST_CLUSTERS:
         lines.append(f"  and {counted(model.n_clusters_ - _MOST_CLUSTERS, 'smaller cluster')}")
-    which = f", in the {len(shown)} columns that differ most" if len(shown) < len(used) else ""
-    return [*lines, f"  (mean ± standard deviation{which})"]
-
-
-def _with_spread(mean: float, deviation: float) -> str:
-    """To the precision of the deviation's first two digits."""
-    decimals = 1 - int(np.floor(np.log10(deviation)))
-    if -6 <= decimals <= 6 and abs(mean) < 1e12:
-        places = max(decimals, 0)
-        return f"{mean:z,.{places}f} ± {deviation:,.{places}f}"
-    return f"{mean:.6g} ± {deviation:.2g}"
+    are_categories = {bool(model._schema.levels[profile.position]) for profile in shown}
+    keys = [("mean ± standard deviation", "commonest value")[key] for key in sorted(are_categories)]
+    which = f", in the {len(shown)} columns that differ most" if len(shown) < len(profiles) else ""
+    lines.append(f"  ({' or '.join(keys)}{which})")
+    drivers = [one for one in profiles if one.explained >= 0.5 * profiles[0].explained]
+    if model.n_clusters_ > 1 and len(profiles) > 1:
+        names = listing([f"{one.name} ({one.explained:.0%})" for one in drivers], 7)
+        lines += [
+            "",
+            f"The split is driven by {names}, as shares of their variation that it explains.",
+            "To leave a column out, drop it from the data, or give the command --ignore COLUMN.",
+        ]
+    return lines

@@ -53,7 +53,13 @@ void Schedule::tune(const MixtureState& state, SamplerOptions options) {
   const double collapsed_row_cost = cost(kCollapsed, 10 * labels_cost / n);
   const double gibbs_cost = 200 + 1.5 * state.costs.cluster * (state.n_clusters() + 1) +
                             (is_blocked ? cost(kBlocked, labels_cost) : n * collapsed_row_cost);
-  const auto share = shares(gibbs_cost, is_blocked ? dimension : 0);
+  auto share = shares(gibbs_cost, is_blocked ? dimension : 0);
+  // With few rows for each parameter, drawn parameters hold the rows that they were fitted to, and
+  // only the moves that sum parameters out can free them.
+  const double grip = dimension * static_cast<double>(state.n_clusters()) / n;
+  const double needed = std::min(4 * grip * grip, 1.0) / (1 + gibbs_cost / kDearSweep);
+  share[kCollapsed] = std::max(share[kCollapsed], 2 * needed);
+  share[kSplitMerge] = std::max(share[kSplitMerge], needed);
   const auto rate = [&](Move move, double guess) {
     return share[move] * gibbs_cost / cost(move, guess);
   };

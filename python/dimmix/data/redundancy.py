@@ -24,6 +24,9 @@ class Relation:
     sources: np.ndarray
     slopes: np.ndarray
 
+    def apply(self, values: np.ndarray) -> np.ndarray:
+        return np.asarray(self.intercept + values[..., self.sources] @ self.slopes)
+
 
 def find_relations(values: np.ndarray, scales: np.ndarray, precision: float) -> list[Relation]:
     """``precision`` is the relative error with which the values were stored."""
@@ -33,13 +36,11 @@ def find_relations(values: np.ndarray, scales: np.ndarray, precision: float) -> 
         Relation(int(column), float(lowest[column]), varying[:0], np.empty(0))
         for column in np.flatnonzero(highest == lowest)
     ]
-    if len(varying) == 0:
-        return relations[1:]  # A model needs one column.
     needed = ROWS_PER_COLUMN * len(varying) + LEAST_ROWS
-    if len(varying) == 1 or len(values) < needed:
+    if len(varying) <= 1 or len(values) < needed:
         return relations
     sample = values[:: max(len(values) // max(_SAMPLE_ROWS, 2 * needed), 1), varying]
-    # One huge outlier would make any two columns look collinear.
+    # One huge outlier would make any two columns look collinear. Incomplete rows go too.
     sample = sample[(abs(sample - median[varying]) < 1e3 * spread[varying]).all(axis=1)]
     if len(np.unique(sample @ (1 / spread[varying] / (np.pi + varying)))) < needed:
         return relations
@@ -88,6 +89,5 @@ def _holds_everywhere(
     relation: Relation, values: np.ndarray, tolerance: float, deviation: float
 ) -> bool:
     found = values[:, relation.column]
-    predicted = relation.intercept + values[:, relation.sources] @ relation.slopes
-    reach = deviation + abs(found - np.median(found))
-    return bool((abs(found - predicted) <= tolerance * reach).all())
+    reach = deviation + abs(found - np.nanmedian(found))
+    return not (abs(found - relation.apply(values)) > tolerance * reach).any()

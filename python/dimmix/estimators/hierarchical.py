@@ -15,7 +15,8 @@ from dimmix._core.mixtures import PartitionPrior
 from dimmix.data.schema import Schema
 from dimmix.estimators.base import ChainEstimator, Facts, Prepared
 from dimmix.estimators.hierarchical_inputs import checked_counts, checked_groups, checked_vocabulary
-from dimmix.estimators.rows import read_new_rows, read_rows, unpack_parameters
+from dimmix.estimators.parameters import unpack_parameters
+from dimmix.estimators.rows import read_new_rows, read_rows
 from dimmix.families.base import Family
 from dimmix.families.multinomial import Multinomial
 from dimmix.hierarchical_summaries import grouped_summary, topic_summary

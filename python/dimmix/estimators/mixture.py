@@ -13,7 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 from dimmix._core import mixtures as core
 from dimmix.data.schema import Schema
 from dimmix.estimators.base import ChainEstimator, Facts, Prepared
-from dimmix.estimators.rows import read_new_rows, read_rows, unpack_parameters
+from dimmix.estimators.parameters import unpack_parameters
+from dimmix.estimators.rows import read_new_rows, read_rows
 from dimmix.families.base import Family
 from dimmix.posterior.clusters import Clusters
 from dimmix.posterior.partitions import PartitionPosterior
@@ -100,7 +101,7 @@ class Mixture(ClusterMixin, ChainEstimator, ABC):
         """The mean of `score_samples`."""
         return float(self.score_samples(X).mean())
 
-    def sample(self, n_samples: int = 1, random_state: Any = None) -> tuple[np.ndarray, np.ndarray]:
+    def sample(self, n_samples: int = 1, random_state: Any = None) -> tuple[Any, np.ndarray]:
         """Independent rows from the posterior predictive distribution, and their clusters.
 
         A row from a cluster not seen in fitting has the label -1. ``random_state`` defaults to the
@@ -113,13 +114,21 @@ class Mixture(ClusterMixin, ChainEstimator, ABC):
         seed = seed_of(self.random_state if random_state is None else random_state)
         family = self.family_._build(self._schema.block()).core
         rows, labels = self._clusters.fitted().simulate(family, count, seed)
-        return self._schema.restore_rows(rows), labels.astype(np.intp)
+        order = np.concatenate(
+            [part.columns for _, part in self.family_._parts(self._schema.block())]
+        )
+        return self._schema.restore_rows(rows, order), labels.astype(np.intp)
 
     def summary(self) -> str:
         """How many clusters, how sure that is, how large and where they are, and whether to trust
         the run."""
         check_is_fitted(self)
         return mixture_summary(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
     def _sampler(self) -> core.Sampler:
         if not isinstance(self.split_merge, bool | np.bool_):

@@ -6,33 +6,35 @@ import numpy as np
 from sklearn.base import clone
 
 from dimmix._core import families as core
-from dimmix.data.schema import Schema, checked_values
+from dimmix.data.schema import Schema
+from dimmix.data.tables import new_cells, training_cells
 from dimmix.estimators.base import Facts
 from dimmix.families.base import Family
-from dimmix.families.choice import choose_family
+from dimmix.families.choice import choose_family, choose_kinds
+from dimmix.text import counted
 
 
 def read_rows(estimator: Any, family: Family | None, X: Any) -> tuple[core.Family, Facts]:
     """The facts are ``family`` (the one in use), ``schema``, ``notes`` and ``n_rows``."""
     if not (family is None or isinstance(family, Family)):
         raise TypeError(f"family must be None or a family, such as Gaussian(); got {family!r}")
-    values, names = checked_values(estimator, X, reset=True)
-    schema = Schema.learn(values, names, set_aside=family is None or family._learns_scales())
-    used: Family = clone(family) if family else choose_family(len(values), len(schema.used))
-    built = used._build(schema.block(values, is_training=True))
+    cells = training_cells(estimator, X, screen=family is None)
+    kinds = choose_kinds(cells) if family is None else family._kinds(cells.names)
+    schema = Schema.learn(cells, kinds)
+    block = schema.block(cells, is_training=True)
+    used: Family = choose_family(block, kinds) if family is None else clone(family)
+    built = used._build(block)
+    notes = list(built.notes)
+    if n_missing := int(np.isnan(block.values).sum()):
+        notes.append(f"The model allows for {counted(n_missing, 'missing cell')}")
     return built.core, {
         "family": used,
         "schema": schema,
-        "notes": built.notes,
-        "n_rows": len(values),
+        "notes": notes,
+        "n_rows": len(block.values),
     }
 
 
 def read_new_rows(estimator: Any, family: Family, schema: Schema, X: Any) -> core.Family:
-    values, _ = checked_values(estimator, X, reset=False)
-    return family._build(schema.block(values)).core
-
-
-def unpack_parameters(family: Family, schema: Schema, stored: np.ndarray) -> dict[str, np.ndarray]:
-    """Named parameters over the input's columns, from the core's stored form."""
-    return schema.restore_parameters(family._unpack(stored, schema.scales))
+    categorical = {column for column, levels in enumerate(schema.levels) if levels}
+    return family._build(schema.block(new_cells(estimator, X, schema.used, categorical))).core

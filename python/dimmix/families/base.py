@@ -1,13 +1,23 @@
 """The contract between an estimator and a family."""
 
+import enum
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
 from dimmix._core import families as core
+
+
+class Kind(enum.Enum):
+    """How a family takes a column."""
+
+    NUMBERS = enum.auto()
+    # Numbers whose scales it learns, so that a constant or collinear column would mislead it.
+    SELF_SCALED = enum.auto()
+    CATEGORIES = enum.auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +28,17 @@ class Block:
     scales: np.ndarray  # (column, field), measured on the training rows
     names: list[str]
     is_training: bool
+    columns: np.ndarray  # their positions in the user's table
+    all_names: list[str]  # of that table's columns
+
+    def part(self, positions: np.ndarray) -> "Block":
+        return replace(
+            self,
+            values=self.values[:, positions],
+            scales=self.scales[positions],
+            names=[self.names[at] for at in positions],
+            columns=self.columns[positions],
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,17 +54,24 @@ class Family(BaseEstimator, ABC):
     def _build(self, block: Block) -> Built:
         """The core's family, holding these rows."""
 
-    @abstractmethod
     def _unpack(self, stored: np.ndarray, scales: np.ndarray) -> dict[str, np.ndarray]:
-        """Named parameters, from the core's stored form along the last axis."""
+        """A simple family's named parameters, from the core's stored form along the last axis."""
+        return {}
 
     @abstractmethod
     def _describe(self) -> str:
         """A few words for the summary."""
 
-    def _learns_scales(self) -> bool:
-        """Whether a constant or collinear column would mislead it, and can be taken away."""
-        return False
+    def _kind(self) -> Kind:
+        return Kind.NUMBERS
+
+    def _kinds(self, names: list[str]) -> list[Kind | None]:
+        """For each of the user's columns; None for one that it does not model."""
+        return [self._kind()] * len(names)
+
+    def _parts(self, block: Block) -> list[tuple["Family", Block]]:
+        """The simple families that make it up, each with its columns."""
+        return [(self, block)]
 
 
 def numbers(value: Any, name: str, *, most_dimensions: int) -> list[float]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dimmix._core import tables
-from dimmix.families.base import Block, Built, Family, number
+from dimmix.families.base import Block, Built, Family, Kind, number
 from dimmix.families.whole import build_on_whole_numbers
 
 _HIGHEST = 3  # its place among a column's scales
@@ -25,6 +25,9 @@ class Categorical(Family):
 
     def __init__(self, *, concentration: float | None = None) -> None:
         self.concentration = concentration
+
+    def _kind(self) -> Kind:
+        return Kind.CATEGORIES
 
     def _build(self, block: Block) -> Built:
         concentration = number(self.concentration, "concentration")

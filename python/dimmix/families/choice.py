@@ -1,9 +1,101 @@
 """The family that ``family=None`` means."""
 
-from dimmix.families.base import Family
-from dimmix.families.gaussian import Gaussian
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from dimmix._core import mixtures
+from dimmix._core.chains import Limits
+from dimmix._core.processes import CountPrior, PartitionLaw
+from dimmix.data.tables import Cells
+from dimmix.families.base import Block, Family, Kind
+from dimmix.families.categorical import Categorical
+from dimmix.families.columns import Columns
+from dimmix.families.gaussian import Gaussian, StudentT
+
+_ALWAYS_FULL = 12  # columns
+_MOST_FULL = 2000
+_TRIAL_ROWS = 2000
 
 
-def choose_family(n_rows: int, n_columns: int) -> Family:
-    """Full covariances, unless there are too few rows to estimate them."""
-    return Gaussian("full" if 2 * n_rows >= n_columns**2 else "diag")
+def choose_kinds(cells: Cells) -> list[Kind | None]:
+    """Text, booleans, pandas' categories and numbers that take two values are categories."""
+    values = cells.values
+    # The first rows rule out nearly every other column.
+    is_binary = _has_two_values(values[:64], or_fewer=True) & (len(values) > 4)
+    is_binary[is_binary] = _has_two_values(values[:, is_binary], or_fewer=False)
+    return [
+        Kind.CATEGORIES if is_binary[column] or column in cells.levels else Kind.SELF_SCALED
+        for column in range(values.shape[1])
+    ]
+
+
+def choose_family(block: Block, kinds: list[Kind | None]) -> Family:
+    is_real = np.array([kinds[column] is Kind.SELF_SCALED for column in block.columns])
+    if not is_real.any():
+        return Categorical()
+    real = block if is_real.all() else block.part(np.flatnonzero(is_real))
+    family = StudentT("full" if _suits_full_covariances(real) else "diag")
+    if is_real.all():
+        return family
+    categories = block.columns[~is_real].tolist()
+    return Columns([(real.columns.tolist(), family), (categories, Categorical())])
+
+
+def _has_two_values(values: np.ndarray, *, or_fewer: bool) -> np.ndarray:
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    has_no_third = ~((values > lowest) & (values < highest)).any(axis=0)
+    return np.asarray(has_no_third & (or_fewer | (lowest < highest)))
+
+
+def _suits_full_covariances(block: Block) -> bool:
+    """Diagonal covariances cut a correlated cluster in pieces, and full ones cannot see clusters
+    that have too few rows for their entries. Between the clear cases, the evidence decides."""
+    n, d = block.values.shape
+    if d <= _ALWAYS_FULL or (d <= 50 and n >= 10 * d * d):
+        return True
+    if n <= 2 * d or d > _MOST_FULL:
+        return False
+    rows = block.values[:: max(n // max(_TRIAL_ROWS, 10 * d), 1)]
+    rows = np.where(np.isnan(rows), block.scales[:, 4], rows)
+    labels = _quick_clusters(replace(block, values=rows, is_training=False))
+    standard = (rows - block.scales[:, 0]) / block.scales[:, 1]
+    clusters = [standard[labels == cluster] for cluster in range(labels.max() + 1)]
+    sizes = np.bincount(labels)
+    log_labels = float(sizes @ np.log(sizes / len(labels)))
+    diagonal = _log_evidence(clusters, full=False) + log_labels
+    full = _log_evidence(clusters, full=True) + log_labels
+    return max(full, _log_evidence([standard], full=True)) > diagonal
+
+
+def _quick_clusters(block: Block) -> np.ndarray:
+    law = PartitionLaw.finite_mixture(CountPrior.uniform(1, 31, 0), 1)
+    family = Gaussian("diag")._build(block).core
+    sampler = mixtures.Sampler.__members__["blocked"]
+    chain = mixtures.Mixture(
+        mixtures.PartitionPrior(law, None, False), family, sampler, False
+    ).chain(0, 0)
+    chain.warm_up(Limits(0))
+    return np.asarray(chain.sample(Limits(1), 1)["snapshots"][0]["labels"])
+
+
+def _log_evidence(clusters: list[np.ndarray], *, full: bool) -> float:
+    """Under the default prior, up to a constant, with its scale set to the pooled variances."""
+    centred = [rows - rows.mean(axis=0) for rows in clusters]
+    d = clusters[0].shape[1]
+    scale = sum((rows**2).sum(axis=0) for rows in centred) / sum(map(len, centred)) + 1e-10
+    side = d if full else 1
+    total = 0.0
+    for rows in centred:
+        scatter = rows.T @ rows if full else (rows**2).sum(axis=0)
+        dofs = np.array([side + 1, side + 1 + len(rows)]) / 2
+        gammas = np.diff(special.multigammaln(dofs, side))[0] * (d // side)
+        after = (
+            np.linalg.slogdet(scatter + np.diag(scale))[1]
+            if full
+            else np.log(scatter + scale).sum()
+        )
+        total += gammas + dofs[0] * np.log(scale).sum() - dofs[1] * after
+        total -= d / 2 * np.log(100 * len(rows))
+    return float(total)

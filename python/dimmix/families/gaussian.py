@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dimmix._core import families as core
-from dimmix.families.base import Block, Built, Family, number, numbers
+from dimmix.families.base import Block, Built, Family, Kind, number, numbers
 from dimmix.text import listing
 
 
@@ -63,13 +63,13 @@ class _Normal(Family):
             return "Gaussian clusters with a known covariance"
         return f"Gaussian clusters with {'diagonal' if self._is_diagonal() else 'full'} covariances"
 
-    def _learns_scales(self) -> bool:
-        by_column = (self.mean, self.mean_precision, self.resolution)
-        return (
-            isinstance(self.covariance, str)
-            and self.scale is None
-            and all(np.ndim(value) == 0 for value in by_column)
+    def _kind(self) -> Kind:
+        # A column cannot be taken away from under a hyperparameter that has an entry for it.
+        by_column = any(
+            np.ndim(value) for value in (self.mean, self.mean_precision, self.resolution)
         )
+        is_fixed = self.scale is not None or not isinstance(self.covariance, str)
+        return Kind.NUMBERS if by_column or is_fixed else Kind.SELF_SCALED
 
 
 class Gaussian(_Normal):

@@ -7,6 +7,7 @@ import numpy as np
 from dimmix import priors
 from dimmix._core import tables
 from dimmix.families.base import Block, Built, Family, number
+from dimmix.families.whole import build_on_whole_numbers
 
 # Most of a topic's mass is on few words, so the prior leans well below 1.
 _LEARNED_SMOOTHING = priors.Concentration(0.1, shape=1.0, rate=10.0)
@@ -34,12 +35,10 @@ class Multinomial(Family):
 
     def _build(self, block: Block) -> Built:
         concentration = number(self.concentration, "concentration")
-        values, means = block.values, block.scales[None, :, 0]
-        if not block.is_training and np.array_equal(values, means):
-            # A schema's typical row, which only says how long a simulated row is.
-            total = max(round(float(means.sum())), 1)
-            return Built(tables.multinomial(values.round(), concentration, total), [])
-        return Built(tables.multinomial(values, concentration), [])
+        total = max(round(float(block.scales[:, 0].sum())), 1)  # of a simulated row
+        return build_on_whole_numbers(
+            block, lambda counts: tables.multinomial(counts, concentration, total)
+        )
 
     def _unpack(self, stored: np.ndarray, scales: np.ndarray) -> dict[str, np.ndarray]:
         return {"components": stored}

@@ -11,10 +11,8 @@ from dimmix.families.base import Block, Built
 
 def build_on_whole_numbers(block: Block, make: Callable[[np.ndarray], core.Family]) -> Built:
     """Calls ``make`` on the block's values, and puts the column's name in its refusals."""
-    # The row that only holds a model is a view of the columns' means, which need not be whole.
-    holds_model = np.may_share_memory(block.values, block.scales)
     try:
-        return Built(make(np.floor(block.values) if holds_model else block.values), [])
+        return Built(make(block.values), [])
     except ValueError as error:
         message = re.sub(r"column (\d+)", lambda at: _place(block.names[int(at[1])]), str(error))
         raise ValueError(message) from None

@@ -63,39 +63,42 @@ def command(
         max_time=max_time,
         checkpoint=checkpoint,
     )
-    numeric = table.frame.select_dtypes("number")
-    if numeric.columns.empty:
-        raise ValueError(f"{file} has no column of numbers")
-    results.fit(mixture, numeric, out=out, scheduler=scheduler)
-    categorical = dict.fromkeys(table.frame.columns.difference(numeric.columns), "categories")
+    results.fit(mixture, table.frame, out=out, scheduler=scheduler)
     results.deliver(
         mixture,
         answer={
-            "n_rows": len(numeric),
+            "n_rows": len(table.frame),
             "columns": mixture._schema.used_names,
             "n_clusters": mixture.n_clusters_,
             "n_clusters_pmf": mixture.posterior_.pmf().tolist(),
             "weights": mixture.weights_.tolist(),
         },
-        tables={} if out is None else _tables(mixture, table, numeric),
-        left_out=table.left_out | categorical,
+        tables={} if out is None else _tables(mixture, table),
+        left_out=table.left_out,
         out=out,
         as_json=as_json,
     )
 
 
-def _tables(mixture: "Mixture", table: "Table", data: "pd.DataFrame") -> dict[str, "pd.DataFrame"]:
+def _tables(mixture: "Mixture", table: "Table") -> dict[str, "pd.DataFrame"]:
     import numpy as np
     import pandas as pd
 
+    from dimmix.data.schema import are_numbers
+
     labels, posterior = mixture.labels_, mixture.posterior_
-    certainty = mixture.predict_proba(data)[np.arange(len(labels)), labels]
+    certainty = mixture.predict_proba(table.frame)[np.arange(len(labels)), labels]
     counts = {"probability": posterior.pmf(), "monte_carlo_error": posterior.pmf_error()}
     sizes = {"cluster": range(mixture.n_clusters_), "rows": np.bincount(labels)}
+    centres = pd.DataFrame(mixture.means_, columns=table.frame.columns)
+    for column, levels in enumerate(mixture._schema.levels):
+        if levels and not are_numbers(levels):
+            commonest = mixture.probabilities_[:, column].argmax(axis=1)
+            centres[centres.columns[column]] = np.array(levels, dtype=object)[commonest]
     return {
         "labels": results.beside(
             table.source, {"cluster": labels, "probability": certainty.round(4)}
         ),
-        "clusters": results.beside(pd.DataFrame(mixture.means_, columns=data.columns), sizes),
+        "clusters": results.beside(centres, sizes),
         "n_clusters": pd.DataFrame(counts).rename_axis("n_clusters").reset_index().iloc[1:],
     }
