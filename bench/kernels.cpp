@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <ctime>
 #include <numeric>
+#include <string_view>
 
 #include "dimmix/core/buffer.hpp"
 #include "dimmix/random/variates.hpp"
@@ -18,6 +19,7 @@ using dimmix::kernels::Table;
 
 constexpr Index kRows = 512;
 constexpr Index kStride = kRows + 16;
+constexpr Index kChains = 12;
 
 template <class Item>
 Buffer<Item> noise(Index count) {
@@ -103,6 +105,39 @@ void time_mixing(const Table& table, Index components) {
   report(table, "uniforms", 0, 1, 27, [&] { table.uniforms(1, 0, kRows, out.data()); });
 }
 
+/// Independent multiply-adds on registers alone: the most arithmetic that one core can do.
+template <Index Lanes>
+[[gnu::always_inline]] inline float multiply_add(float factor) {
+  using Vector [[gnu::vector_size(4 * Lanes)]] = float;
+  Vector sums[kChains];
+  for (Index chain = 0; chain < kChains; ++chain)
+    sums[chain] = Vector{} + static_cast<float>(chain);
+  for (Index row = 0; row < kRows; ++row) {
+    for (Vector& sum : sums) sum = sum * factor + factor;
+  }
+  for (Index chain = 1; chain < kChains; ++chain) sums[0] += sums[chain];
+  float total = 0;
+  for (Index lane = 0; lane < Lanes; ++lane) total += sums[0][lane];
+  return total;
+}
+
+#if defined(__x86_64__)
+[[gnu::target("avx512f")]] float multiply_add_16(float factor) { return multiply_add<16>(factor); }
+[[gnu::target("avx2,fma")]] float multiply_add_8(float factor) { return multiply_add<8>(factor); }
+#endif
+
+void time_peak(const Table& table) {
+  std::pair<Index, float (*)(float)> widest{4,
+                                            [](float factor) { return multiply_add<4>(factor); }};
+#if defined(__x86_64__)
+  if (table.name == std::string_view("avx512")) widest = {16, multiply_add_16};
+  if (table.name == std::string_view("avx2")) widest = {8, multiply_add_8};
+#endif
+  volatile float factor = 0.5;
+  report(table, "peak", 0, 1, static_cast<double>(kChains * widest.first),
+         [&] { factor = widest.second(factor) > 0 ? 0.5F : 0.25F; });
+}
+
 }  // namespace
 
 int main() {
@@ -114,5 +149,6 @@ int main() {
     for (const Index d : {2, 10, 50}) time_moments(**table, d, false);
     time_moments(**table, 200, true);
     for (const Index components : {3, 8, 200}) time_mixing(**table, components);
+    if (table[1] == nullptr) time_peak(**table);
   }
 }
