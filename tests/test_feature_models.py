@@ -153,6 +153,23 @@ def test_noiseless_and_constant_data():
     assert dm.MFFM(**QUICK).fit(np.full((20, 3), 0.1)).n_features_ == 0
 
 
+@pytest.mark.parametrize("wild", [-9999, 1e6])
+def test_a_wild_cell_leaves_the_features_as_they_were(wild):
+    data, truth = simulate(600, 2 * BARS)
+    data[5, 3] = wild
+    found = dm.MFFM(**QUICK).fit(data)
+    order = places(found.components_[:3], 2 * BARS)
+    assert (found.assignments_[:, order] == truth).mean() > 0.99
+    assert np.flatnonzero(found.assignments_[:, 3:].any(axis=1)).tolist() == [5]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_one_column_can_hold_two_features(seed):
+    loadings = np.array([[1.0], [3.0]])
+    found = dm.MFFM(**QUICK).fit(simulate(500, loadings, noise=0.1, seed=seed)[0])
+    places(found.components_, loadings)
+
+
 def test_a_bounded_prior_bounds_the_count():
     assert len(dm.MFFM(prior=stats.randint(0, 3), **QUICK).fit(X).posterior_.pmf()) == 3
 

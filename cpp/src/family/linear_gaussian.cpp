@@ -99,10 +99,10 @@ void LinearGaussian::draw_noise(Variances& variances, double squares, double cou
                                 Generator& rng) const {
   if (options_.noise_scale) return;
   // The precision is a truncated gamma but for the prior's factor exp(-variance / 2).
-  constexpr double kLeastRate = 1e-12;
-  const double proposed =
-      1 / truncated_gamma(rng, (count - 1) / 2, std::max(squares / 2, kLeastRate), 0,
-                          1 / (kLeastNoise * kLeastNoise));
+  constexpr double kLeastRate = 1e-14;
+  const double most_precision = std::min(1e12, 1e16 / static_cast<double>(cells_.size()));
+  const double proposed = 1 / truncated_gamma(rng, (count - 1) / 2,
+                                              std::max(squares / 2, kLeastRate), 0, most_precision);
   if (accept(rng, (variances.noise - proposed) / 2)) variances.noise = proposed;
 }
 

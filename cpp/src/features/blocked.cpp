@@ -84,7 +84,8 @@ class Task {
       find_pulls(first, count);
       for (Index row = 0; row < count; ++row) {
         fit_.take(has_[row], pulls_[row], state_.family->gaps(first + row));
-        draw_features(first + row, draws_jointly(first + row, cells_[row]));
+        draw_by_flips(first + row);
+        if (draws_jointly(first + row, cells_[row])) draw_jointly(first + row);
       }
     }
     for (Index row = 0; row < count; ++row) fill_gaps(first + row, has_[row]);
@@ -107,45 +108,53 @@ class Task {
   }
 
   bool draws_jointly(Index row, ConstValues residual) {
+    if (pass_.options.measures_surprise) return false;
     if (uniform(rng_) < pass_.options.joint_share) return true;
     if (!pass_.options.favours_misfits) return false;
     const auto n_seen = static_cast<double>(residual.size() - state_.family->gaps(row).size());
     return pass_.precision * dot(residual, residual) > n_seen + 3 * std::sqrt(n_seen);
   }
 
-  void draw_features(Index row, bool is_joint) {
-    const Index place = row - pass_.start + (row < pass_.start ? state_.n_rows : 0);
-    const auto flip = [&](Index k) {
-      fit_.flip(k);
-      state_.design.columns[k].flip(row);
-    };
-    if (is_joint) {
-      group_ = pass_.order;
-      std::erase_if(group_, [&](Index k) { return place <= pass_.held[k]; });
-      shuffle(rng_, std::span(group_));
-      group_.resize(std::min(group_.size(), kMostJoint));
-      fit_.walk(group_, pass_.precision, pass_.log_odds, log_weights_);
-      const std::size_t chosen = RowFit::gray(categorical_from_logs(rng_, log_weights_));
-      for (std::size_t at = 0; at < group_.size(); ++at) {
-        if (((chosen >> at) & 1U) != 0) flip(group_[at]);
-      }
-    }
+  [[nodiscard]] Index place_of(Index row) const {
+    return row - pass_.start + (row < pass_.start ? state_.n_rows : 0);
+  }
+
+  void flip(Index row, Index k) {
+    fit_.flip(k);
+    state_.design.columns[k].flip(row);
+  }
+
+  void draw_by_flips(Index row) {
+    const Index place = place_of(row);
     const auto prior_change = [&](Index k) { return fit_.direction(k) * pass_.log_odds[k]; };
-    for (const auto& [j, k] : pass_.pairs) {
-      if (place <= std::max(pass_.held[j], pass_.held[k])) continue;
-      if (happens(rng_, pass_.precision * fit_.gain(j, k) + prior_change(j) + prior_change(k))) {
-        flip(j);
-        flip(k);
-      }
-    }
     for (const Index k : pass_.order) {
       if (place <= pass_.held[k]) continue;
       const double log_odds = pass_.precision * fit_.gain(k) + prior_change(k);
       const bool flips = happens(rng_, log_odds);
-      if (flips) flip(k);
+      if (flips) flip(row, k);
       if (pass_.options.measures_surprise && (flips || log_odds > -12)) {
         surprise_ += softplus(flips ? -log_odds : log_odds);
       }
+    }
+    if (pass_.options.measures_surprise) return;
+    for (const auto& [j, k] : pass_.pairs) {
+      if (place <= std::max(pass_.held[j], pass_.held[k])) continue;
+      if (happens(rng_, pass_.precision * fit_.gain(j, k) + prior_change(j) + prior_change(k))) {
+        flip(row, j);
+        flip(row, k);
+      }
+    }
+  }
+
+  void draw_jointly(Index row) {
+    group_ = pass_.order;
+    std::erase_if(group_, [&](Index k) { return place_of(row) <= pass_.held[k]; });
+    shuffle(rng_, std::span(group_));
+    group_.resize(std::min(group_.size(), kMostJoint));
+    fit_.walk(group_, pass_.precision, pass_.log_odds, log_weights_);
+    const std::size_t chosen = RowFit::gray(categorical_from_logs(rng_, log_weights_));
+    for (std::size_t at = 0; at < group_.size(); ++at) {
+      if (((chosen >> at) & 1U) != 0) flip(row, group_[at]);
     }
   }
 

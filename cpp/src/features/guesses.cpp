@@ -62,6 +62,17 @@ Column draw_column(ConstValues chances, Generator& rng) {
   return column;
 }
 
+// The rise in the log posterior, once a learned noise has fallen to suit the better fit. With few
+// columns that fall is most of it.
+double promise(State& state, const Design& larger) {
+  double gain = state.regress(larger).log_evidence() - state.regress(state.design).log_evidence();
+  if (!state.family->options().noise_scale) {
+    const double half_cells = 0.5 * state.n_rows * state.n_columns();
+    gain = -half_cells * std::log(std::max(1 - gain / half_cells, 1e-3));
+  }
+  return gain + state.log_prior(larger) - state.log_prior(state.design);
+}
+
 // The rows within the span of the loadings, with mean 0 and the identity for covariance.
 Matrix whitened_rows(State& state) {
   const Index n = state.n_rows;
@@ -111,9 +122,6 @@ bool add_features(State& state, Workers& workers) {
   Matrix residuals = residuals_of(state);
   const bool has_intercept = state.family->options().intercept;
   if (!has_intercept) centre(residuals);
-  const auto log_posterior = [&](const Design& design) {
-    return state.log_prior(design) + state.regress(design).log_evidence();
-  };
   for (Index tries = 0; tries < 1 + before / 4 && state.has_room(); ++tries) {
     const TwoGroups groups = TwoGroups::in_noise(residuals, rows_like_one(residuals, {}, state.rng),
                                                  state.variances.feature, state.work);
@@ -124,13 +132,13 @@ bool add_features(State& state, Workers& workers) {
       candidates.push_back(Column::all(state.n_rows));
     }
     // The other features have yet to adapt, so a modest loss is worth a trial.
-    double best = log_posterior(state.design) - (tries == 0 ? state.n_columns() : 0);
+    double best = tries == 0 ? -state.n_columns() : 0;
     std::optional<Design> chosen;
     for (const Column& candidate : candidates) {
       if (candidate.size() == 0) continue;
       Design larger = state.design;
       larger.append(candidate, state.sum_of(candidate, workers));
-      const double value = log_posterior(larger) + groups.entropy();
+      const double value = promise(state, larger) + groups.entropy();
       if (value <= best) continue;
       best = value;
       chosen = std::move(larger);

@@ -94,15 +94,18 @@ struct Move {
   std::string name;
   std::function<void(State&, Workers&)> make;
   bool is_ergodic;
+  int repeats = 2;
 };
 
 std::vector<Move> moves() {
   const auto with_parents = [](Index count) {
     return [=](State& state, Workers& workers) { birth_or_death(state, count, workers); };
   };
-  const auto blocked = [](State& state, Workers& workers) {
-    state.draw_loadings();
-    blocked_rows(state, workers, {.joint_share = 0.3});
+  const auto blocked = [](double joint_share) {
+    return [=](State& state, Workers& workers) {
+      state.draw_loadings();
+      blocked_rows(state, workers, {.joint_share = joint_share});
+    };
   };
   return {
       {"collapsed", [](State& state, Workers&) { collapsed_rows(state, 0, state.n_rows); }, true},
@@ -111,9 +114,10 @@ std::vector<Move> moves() {
       {"split", with_parents(1), false},
       {"two_parents", with_parents(2), false},
       {"three_parents", with_parents(3), false},
-      {"rebase", rebase, false},
+      {"rebase", rebase, false, 6},
       {"complement", flip_complements, false},
-      {"blocked", blocked, false}};
+      {"flips", blocked(0), false},
+      {"joint", blocked(1), false}};
 }
 
 class FeatureMove : public testing::TestWithParam<std::tuple<int, int>> {};
@@ -132,13 +136,13 @@ TEST_P(FeatureMove, KeepsTheEnumeratedPosterior) {
       state.draw_loadings();
       blocked_rows(state, workers, {.moves_features = false});
     }
-    for (int repeat = 0; repeat < 2; ++repeat) move.make(state, workers);
+    for (int repeat = 0; repeat < move.repeats; ++repeat) move.make(state, workers);
     return enumeration::statistics(features_of(state), state.n_rows);
   });
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, FeatureMove,
-                         testing::Combine(testing::Range(0, 4), testing::Range(0, 9)),
+                         testing::Combine(testing::Range(0, 4), testing::Range(0, 10)),
                          [](const auto& named) {
                            return cases()[std::get<0>(named.param)].name + "_" +
                                   moves()[std::get<1>(named.param)].name;

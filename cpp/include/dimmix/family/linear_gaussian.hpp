@@ -22,15 +22,16 @@ struct LinearGaussianOptions {
 ///   noise_scale²)
 ///
 /// The unit is the root mean square of the cells, about their columns' means if there is an
-/// intercept. In that unit, noise_scale ~ HalfNormal(1) above kLeastNoise, and
+/// intercept. In that unit, noise_scale ~ HalfNormal(1) above a floor, and
 /// feature_scale² ~ InverseGamma(2, 1), which keeps features from fading into the noise.
+/// The floor is the larger of 1e-6 and 1e-8 √cells: below it, rounding would sway the likelihood.
 ///
 /// It holds the rows centred, in that unit, and in a fixed random order, so that every prefix of
 /// them is a fair sample. All its methods but the constructor speak of those rows.
 class LinearGaussian {
  public:
   static constexpr Index kMostRows = 2'000'000'000;
-  static constexpr double kLeastNoise = 1e-4;
+
   /// The limit on the ratio of a given scale to the unit, either way.
   static constexpr double kMostScale = 1e5;
 

@@ -34,7 +34,7 @@ void jump(State& state, Workers& workers);
 struct BlockedOptions {
   /// False redraws only the missing cells.
   bool moves_features = true;
-  /// Whether to return minus the log probability of what was drawn.
+  /// Whether to return minus the log probability of what was drawn. Features then flip singly.
   bool measures_surprise = false;
   /// The share of rows that also draw several features at once, from all their patterns.
   double joint_share = 1.0 / 128;
