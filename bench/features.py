@@ -24,7 +24,6 @@ Make = Callable[[int, int], workloads.Workload]
 PEERS = {1_000: 95.0, 10_000: 170.0}
 PLAIN = core.FeatureOptions(core.Sampler.collapsed, jumps=False, search=False)
 DEFAULT = core.FeatureOptions(core.Sampler.auto, jumps=True)
-PLAIN_SWEEPS = 200
 
 
 def timed(action: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
@@ -34,36 +33,36 @@ def timed(action: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
 
 def new_chain(X: np.ndarray, options: core.FeatureOptions, seed: int) -> Chain:
     likelihood = core.LinearGaussianOptions(None, None, True)
-    return core.FeatureModel(dm.MFFM()._process().prior, X, likelihood, options).chain(seed, 0)
+    return core.FeatureModel(dm.MFFM()._process().prior, X, likelihood, options).chain(seed, 3)
 
 
 def fit_ours(X: np.ndarray, seed: int) -> np.ndarray:
     return dm.MFFM(n_chains=1, n_draws=100, n_jobs=1, random_state=seed).fit(X).components_
 
 
-def fit_plain(X: np.ndarray, seed: int) -> np.ndarray:
-    """The last draw's loadings."""
-    chain = new_chain(X, PLAIN, seed)
-    chain.warm_up(Limits(PLAIN_SWEEPS))
+def fit_plain(X: np.ndarray, seed: int, seconds: float) -> np.ndarray:
+    """The loadings of the last draw after so long, from a start of six random features."""
+    chain, end = new_chain(X, PLAIN, seed), time.process_time() + seconds
+    while time.process_time() < end:
+        chain.warm_up(Limits(5))
     parameters = chain.sample(Limits(1), 1)["snapshots"][0]["parameters"]
     return np.asarray(parameters.reshape(-1, X.shape[1])[1:])
 
 
 def recovery_row(make: Make, n: int, n_seeds: int) -> list[str]:
-    right, seconds = np.zeros(2, dtype=int), np.zeros(2)
+    ours, plain, seconds = 0, 0, 0.0
     for seed in range(n_seeds):
         X, truth = make(n, seed)
-        for side, fit in enumerate([fit_ours, fit_plain]):
-            components, spent = timed(fit, X, seed)
-            right[side] += workloads.is_recovered(components, truth)
-            seconds[side] += spent / n_seeds
-    counts, times = (f"{count}/{n_seeds}" for count in right), (f"{one:.3f}" for one in seconds)
-    return [make.__name__, f"{n:,}", *counts, *times, f"{seconds[1] / seconds[0]:.1f}"]
+        components, spent = timed(fit_ours, X, seed)
+        ours += workloads.is_recovered(components, truth)
+        plain += workloads.is_recovered(fit_plain(X, seed, spent), truth)
+        seconds += spent / n_seeds
+    return [make.__name__, f"{n:,}", f"{seconds:.3f}", f"{ours}/{n_seeds}", f"{plain}/{n_seeds}"]
 
 
 def recovery(cases: list[tuple[Make, int]], n_seeds: int) -> list[list[str]]:
     fit_ours(workloads.block_images(20)[0], 0)  # so that imports are not timed
-    header = ["workload", "rows", "right", "plain right", "s", "plain s", "plain / ours"]
+    header = ["workload", "rows", "s a fit", "right", "plain, in that time"]
     return [header, *(recovery_row(make, n, n_seeds) for make, n in cases)]
 
 

@@ -138,7 +138,7 @@ def test_missing_cells_are_filled_in():
 def test_digits_are_filled_in_better_than_by_column_means():
     digits = load_digits().data[:500]
     holed = hide(digits, 0.2)
-    found, hidden = dm.MFFM(**QUICK).fit(holed), np.isnan(holed)
+    found, hidden = dm.MFFM(n_warmup=50, **QUICK).fit(holed), np.isnan(holed)
     ours = (found.inverse_transform(found.transform(holed)) - digits)[hidden]
     assert ours.std() < 0.8 * (np.nanmean(holed, axis=0) - digits)[hidden].std()
     assert "column 0 (constant)" in found.summary()
@@ -167,7 +167,8 @@ def test_a_wild_cell_leaves_the_features_as_they_were(wild):
 def test_one_column_can_hold_two_features(seed):
     loadings = np.array([[1.0], [3.0]])
     found = dm.MFFM(**QUICK).fit(simulate(500, loadings, noise=0.1, seed=seed)[0])
-    places(found.components_, loadings)
+    # One column can hardly rule out a further feature as small as the noise.
+    places(found.components_[np.abs(found.components_[:, 0]) > 0.25], loadings)
 
 
 def test_a_bounded_prior_bounds_the_count():

@@ -21,7 +21,7 @@ using features::Matrix;
 class RowPosterior {
  public:
   RowPosterior(const FittedFeatures& model, const Dictionary& dictionary)
-      : model_(model), dictionary_(dictionary), fit_(dictionary), t_(dictionary.width()) {
+      : model_(model), dictionary_(dictionary), t_(dictionary.width()) {
     for (const double share : model.shares) {
       all_.push_back(std::ssize(all_));
       log_odds_.push_back(std::log(share) - std::log1p(-share));
@@ -51,17 +51,18 @@ class RowPosterior {
   }
 
  private:
-  void clear_features() {
+  void clear_features(features::RowFit& fit, std::span<const Label> gaps) {
     has_.assign(t_, 0);
     pulls_ = first_pulls_;
-    fit_.take(has_, pulls_, gaps_);
+    fit.take(has_, pulls_, gaps);
   }
 
   // Both return the log of the row's density over its density with no features.
 
   double enumerate(Values probabilities) {
-    clear_features();
-    fit_.walk(all_, 1, log_odds_, log_weights_);
+    features::RowFit fit(dictionary_);
+    clear_features(fit, gaps_);
+    fit.walk(all_, 1, log_odds_, log_weights_);
     const double top = std::ranges::max(log_weights_);
     double total = 0;
     for (std::size_t at = 0; at < log_weights_.size(); ++at) {
@@ -78,10 +79,14 @@ class RowPosterior {
 
   double anneal(Values probabilities) {
     constexpr int kRuns = 8;
+    // Over so many flips, it pays to take the missing cells out of the loadings once.
+    Matrix seen = dictionary_.by_column;
+    for (const Label gap : gaps_) std::ranges::fill(seen[gap], 0);
+    const Dictionary own = gaps_.empty() ? dictionary_ : Dictionary(seen.transposed());
     Generator rng;
     log_weights_.clear();
     Matrix means(kRuns, t_);
-    for (int run = 0; run < kRuns; ++run) log_weights_.push_back(anneal_once(means[run], rng));
+    for (int run = 0; run < kRuns; ++run) log_weights_.push_back(anneal_once(own, means[run], rng));
     const double top = std::ranges::max(log_weights_);
     double total = 0;
     for (int run = 0; run < kRuns; ++run) {
@@ -94,20 +99,21 @@ class RowPosterior {
   }
 
   // Goes from the prior to the posterior, then averages there. Returns the log weight.
-  double anneal_once(Values mean, Generator& rng) {
+  double anneal_once(const Dictionary& own, Values mean, Generator& rng) {
     constexpr int kSteps = 96;
     constexpr int kAveraged = 16;
-    clear_features();
+    features::RowFit fit(own);
+    clear_features(fit, {});
     double log_likelihood = 0;
     const auto sweep = [&](double heat, double share_of_mean) {
       for (Index k = 0; k < t_; ++k) {
-        const double log_odds = heat * fit_.gain(k) + fit_.direction(k) * log_odds_[k];
+        const double log_odds = heat * fit.gain(k) + fit.direction(k) * log_odds_[k];
         if (share_of_mean > 0) {
-          mean[k] += share_of_mean * features::logistic(fit_.direction(k) * log_odds);
+          mean[k] += share_of_mean * features::logistic(fit.direction(k) * log_odds);
         }
         if (!features::happens(rng, log_odds)) continue;
-        log_likelihood += fit_.gain(k);
-        fit_.flip(k);
+        log_likelihood += fit.gain(k);
+        fit.flip(k);
       }
     };
     // The steps are even until the strongest feature begins to tell, and geometric from there.
@@ -126,7 +132,7 @@ class RowPosterior {
 
   const FittedFeatures& model_;
   const Dictionary& dictionary_;
-  features::RowFit fit_;
+
   Index t_;
   std::vector<Index> all_;
   std::vector<double> log_odds_;
