@@ -13,6 +13,7 @@ from dimmix.text import listing
 
 if TYPE_CHECKING:
     import pandas as pd
+    import xarray
 
 LONGEST_PMF = 1_000_000
 
@@ -94,6 +95,19 @@ class Posterior:
             rows[name] = (trace.mean(dtype=float), deviation, error, ess, r_hat(trace))
         columns = ["mean", "sd", "mcse", "ess", "r_hat"]
         return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
+
+    def to_arviz(self) -> "xarray.Dataset":
+        """The traces, as ArviZ's functions take them: ``arviz.summary(posterior.to_arviz())``."""
+        try:
+            import xarray
+        except ImportError:
+            raise ImportError("to_arviz needs ArviZ: pip install 'dimmix[arviz]'") from None
+
+        return xarray.Dataset(
+            {name: (("chain", "draw"), trace.copy()) for name, trace in self.trace.items()},
+            coords={"chain": np.arange(self.n_chains), "draw": np.arange(self.n_draws)},
+            attrs={"inference_library": "dimmix"},
+        )
 
     @cached_property
     def verdict(self) -> Verdict:
