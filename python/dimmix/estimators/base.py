@@ -76,6 +76,15 @@ class ChainEstimator(BaseEstimator, ABC):
             raise ValueError(f"{file} is this model's checkpoint; save it under another name")
         container.write(file, self._outcome.describe())
 
+    def _priors(self) -> dict[str, Any]:
+        """The parameters for which None stands for a default prior, with that filled in."""
+        return {}
+
+    def _fitted_parameters(self) -> dict[str, Any]:
+        """As they were in the fit, whatever ``set_params`` has done since."""
+        parameters = self._outcome.setting.parameters
+        return parameters | type(self)(**parameters)._priors()
+
     def _fit(self, *data: Any) -> Self:
         started = time.monotonic()
         settings, path = Settings.of(self), self._checkpoint_path()

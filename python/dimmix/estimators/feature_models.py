@@ -83,6 +83,11 @@ class MFFM(FeatureEstimator):
     ) -> None:
         self._keep(locals())
 
+    def _priors(self) -> dict[str, Any]:
+        from scipy import stats
+
+        return {"prior": stats.geom(0.1, loc=-1) if self.prior is None else self.prior}
+
     def _process(self) -> Process:
         a, b = number(self.a, "a"), number(self.b, "b")
         text = "geom(0.1, loc=-1)" if self.prior is None else priors.count_prior_text(self.prior)
@@ -128,6 +133,11 @@ class IBP(FeatureEstimator):
         progress: bool | str = "auto",
     ) -> None:
         self._keep(locals())
+
+    def _priors(self) -> dict[str, Any]:
+        from scipy import stats
+
+        return {"alpha": stats.gamma(1) if self.alpha is None else self.alpha}
 
     def _process(self) -> Process:
         if self.alpha is None:

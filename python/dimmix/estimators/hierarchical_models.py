@@ -84,12 +84,18 @@ class HMFM(Hierarchical):
     ) -> None:
         self._keep(locals())
 
-    def _levels(self) -> Levels:
+    def _priors(self) -> dict[str, Any]:
         from scipy import stats
 
-        prior = stats.geom(0.02) if self.prior is None else self.prior
         group_prior = stats.poisson(50, loc=1) if self.group_prior is None else self.group_prior
-        given = stats.gamma(1) if self.group_gamma is None else self.group_gamma
+        return {
+            "prior": stats.geom(0.02) if self.prior is None else self.prior,
+            "group_prior": group_prior,
+            "group_gamma": stats.gamma(1) if self.group_gamma is None else self.group_gamma,
+        }
+
+    def _levels(self) -> Levels:
+        prior, group_prior, given = self._priors().values()
         gamma = priors.concentration(self.gamma, name="gamma")
         group_gamma = priors.concentration(given, name="group_gamma")
 
@@ -147,13 +153,16 @@ class HDP(Hierarchical):
     ) -> None:
         self._keep(locals())
 
-    def _levels(self) -> Levels:
+    def _priors(self) -> dict[str, Any]:
         from scipy import stats
 
-        top, group = (
-            stats.gamma(1, scale=5) if given is None else given
-            for given in (self.alpha, self.group_alpha)
-        )
+        return {
+            name: stats.gamma(1, scale=5) if given is None else given
+            for name, given in (("alpha", self.alpha), ("group_alpha", self.group_alpha))
+        }
+
+    def _levels(self) -> Levels:
+        top, group = self._priors().values()
         alpha = priors.concentration(top, name="alpha")
         group_alpha = priors.concentration(group, name="group_alpha")
         return Levels(

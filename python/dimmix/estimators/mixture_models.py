@@ -93,12 +93,15 @@ class MFM(Mixture):
     ) -> None:
         self._keep(locals())
 
-    def _process(self) -> Process:
+    def _priors(self) -> dict[str, Any]:
         from scipy import stats
 
+        return {"prior": stats.geom(0.1) if self.prior is None else self.prior}
+
+    def _process(self) -> Process:
         if not isinstance(self.dynamic, bool | np.bool_):
             raise ValueError(f"dynamic must be True or False; got {self.dynamic!r}")
-        prior = stats.geom(0.1) if self.prior is None else self.prior
+        prior = self._priors()["prior"]
         gamma = priors.concentration(self.gamma, name="gamma")
         law = PartitionLaw.finite_mixture(priors.count_prior(prior), gamma.value)
         name = "dynamic MFM" if self.dynamic else "MFM"
