@@ -110,6 +110,7 @@ class Hierarchical(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ChainEstim
             "family": family,
             "token_words": tokens,
             "n_documents": counts.shape[0],
+            "document_lengths": counts.sum(axis=1),
             "n_words": counts.shape[1],
             "vocabulary": vocabulary,
         }

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import clone
 
 from dimmix._core import families as core
+from dimmix.data.sample import sampled_rows
 from dimmix.data.schema import Schema
 from dimmix.data.tables import new_cells, training_cells
 from dimmix.estimators.base import Facts
@@ -15,7 +16,8 @@ from dimmix.text import counted
 
 
 def read_rows(estimator: Any, family: Family | None, X: Any) -> tuple[core.Family, Facts]:
-    """The facts are ``family`` (the one in use), ``schema``, ``notes`` and ``n_rows``."""
+    """The facts are ``family`` (the one in use), ``schema``, ``notes``, ``n_rows`` and, for
+    plots, ``sample_rows`` with their ``sample_values``."""
     if not (family is None or isinstance(family, Family)):
         raise TypeError(f"family must be None or a family, such as Gaussian(); got {family!r}")
     cells = training_cells(estimator, X, screen=family is None)
@@ -27,11 +29,14 @@ def read_rows(estimator: Any, family: Family | None, X: Any) -> tuple[core.Famil
     notes = list(built.notes)
     if n_missing := int(np.isnan(block.values).sum()):
         notes.append(f"The model allows for {counted(n_missing, 'missing cell')}")
+    sample = sampled_rows(*block.values.shape)
     return built.core, {
         "family": used,
         "schema": schema,
         "notes": notes,
         "n_rows": len(block.values),
+        "sample_rows": sample,
+        "sample_values": block.values[sample],
     }
 
 
