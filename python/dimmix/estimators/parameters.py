@@ -1,9 +1,11 @@
 """Clusters' parameters over the user's own columns, with NaN where one does not apply."""
 
+from itertools import accumulate, pairwise, starmap
+
 import numpy as np
 
 from dimmix.data.schema import Schema, are_numbers
-from dimmix.families.base import Family
+from dimmix.families.base import Block, Family
 
 Parameters = dict[str, np.ndarray]
 
@@ -11,12 +13,10 @@ Parameters = dict[str, np.ndarray]
 def unpack_parameters(family: Family, schema: Schema, stored: np.ndarray) -> Parameters:
     """``stored`` has the core's stored form along its last axis."""
     lead, width = stored.shape[:-1], len(schema.names)
-    parts = family._parts(schema.block())
-    unpacked = []
-    for simple, block in parts:
-        size = stored.shape[-1] if len(parts) == 1 else simple._build(block).core.stored_size
-        unpacked.append((block.columns, simple._unpack(stored[..., :size], block.scales)))
-        stored = stored[..., size:]
+    unpacked = [
+        (block.columns, simple._unpack(stored[..., place], block.scales))
+        for simple, block, place in stored_parts(family, schema)
+    ]
     result: Parameters = {}
     for columns, parameters in unpacked:
         for name, values in (parameters | _moments(parameters, schema, columns)).items():
@@ -36,6 +36,14 @@ def unpack_parameters(family: Family, schema: Schema, stored: np.ndarray) -> Par
         _restore_relations(schema, result)
     del result["variances"]
     return result
+
+
+def stored_parts(family: Family, schema: Schema) -> list[tuple[Family, Block, slice]]:
+    """Each simple family, its columns, and where its parameters lie in the stored form."""
+    parts = family._parts(schema.block())
+    sizes = [simple._build(block).core.stored_size for simple, block in parts[:-1]]
+    places = starmap(slice, pairwise([0, *accumulate(sizes), None]))
+    return [(*part, place) for part, place in zip(parts, places, strict=True)]
 
 
 def variances_of(means: np.ndarray, covariances: np.ndarray) -> np.ndarray:
