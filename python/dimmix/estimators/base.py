@@ -76,6 +76,16 @@ class ChainEstimator(BaseEstimator, ABC):
             raise ValueError(f"{file} is this model's checkpoint; save it under another name")
         container.write(file, self._outcome.describe())
 
+    def report(self, path: str | os.PathLike[str], X: Any = None) -> None:
+        """Writes the answer, the plots and the diagnostics as one self-contained HTML page.
+
+        The plots of clusters show the model's own sample of its training rows, or else rows of
+        ``X``. Topics and features need no ``X``.
+        """
+        from dimmix.report import write_report
+
+        write_report(self, path, X)
+
     def _priors(self) -> dict[str, Any]:
         """The parameters for which None stands for a default prior, with that filled in."""
         return {}

@@ -38,12 +38,19 @@ def write(path: Path, content: dict[str, Any]) -> None:
 
     header = {"format": "dimmix", "version": VERSION, "written_by": dimmix.__version__}
     document = json.dumps(header | {"content": encode(content, place)}, allow_nan=False)
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_DOCUMENT), document)
+        for name, array in arrays.items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of ``path`` once it is whole."""
     try:
-        with _replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-            archive.writestr(zipfile.ZipInfo(_DOCUMENT), document)
-            for name, array in arrays.items():
-                with archive.open(name, "w", force_zip64=True) as member:
-                    np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
+        with _replacing(path) as file:
+            yield file
     except OSError as error:
         kept = "; the file that was there is unharmed" if path.is_file() else ""
         message = f"cannot write {path}: {error.strerror or error}{kept}"
