@@ -81,8 +81,11 @@ def deliver(
     left_out: dict[str, str],
     out: Path | None,
     as_json: bool,
+    source: Path,
+    data: Any = None,
 ) -> None:
-    """Prints the summary or the ``answer``, and writes the model and ``tables`` in ``out``."""
+    """Prints the summary or the ``answer``, and writes the model, the ``tables`` and the report in
+    ``out``. The report's plots show ``data``, which came from ``source``."""
     from dimmix.files import write_table
 
     summary = model.summary()
@@ -97,6 +100,9 @@ def deliver(
         (out / "summary.txt").write_text(summary + "\n", encoding="utf-8")
         for name, table in tables.items():
             write_table(table, out / f"{name}.csv")
+        from dimmix.report import write_report
+
+        write_report(model, out / "report.html", data, source=source.name, left_out=left_out)
     if model._was_interrupted:
         draws = counted(model.posterior_.n_draws, "draw")
         print(f"dimmix: interrupted; the results are from {draws} in each chain", file=sys.stderr)

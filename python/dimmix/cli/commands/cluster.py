@@ -77,6 +77,8 @@ def command(
         left_out=table.left_out,
         out=out,
         as_json=as_json,
+        source=file,
+        data=table.frame,
     )
 
 

@@ -82,6 +82,7 @@ def command(
         left_out=table.left_out | categorical,
         out=out,
         as_json=as_json,
+        source=file,
     )
 
 

@@ -107,6 +107,7 @@ def command(
         left_out=corpus.left_out,
         out=out,
         as_json=as_json,
+        source=path,
     )
 
 
