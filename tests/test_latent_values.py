@@ -77,7 +77,9 @@ def test_each_sampler_matches_the_enumerated_posterior(family, tails):
         model = dm.DPM(
             family=family, sampler=sampler, split_merge=split_merge, n_draws=25_000, random_state=0
         ).fit(ROWS)
-        assert model.posterior_.pmf() == pytest.approx(exact, abs=0.012)
+        # The constant allows for the error of the reference.
+        allowed = 4 * model.posterior_.pmf_error() + 0.003
+        assert (abs(model.posterior_.pmf() - exact) < allowed).all()
         assert model.posterior_.similarity() == pytest.approx(together, abs=0.07)
     if len(tails) == 1:
         with_new = partition_weights(np.r_[ROWS, [NEW_ROW]], family.covariance, tails)

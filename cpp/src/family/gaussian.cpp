@@ -25,7 +25,7 @@ class Conjugate final : public Clusters<Side> {
   Conjugate(RealColumns data, const GaussianPrior& prior, std::optional<Tails> tails = {})
       : Base(std::move(data), std::move(tails)),
         mean_(scales(), prior.mean, prior.mean_precision),
-        covariance_(scales(), prior.dof.value_or(layout_.side() + 1), prior.scale, 1,
+        covariance_(this->data(), prior.dof.value_or(layout_.side() + 1), prior.scale, 1,
                     scale_rates(scales())) {}
 
   Conjugate(RealColumns data, const StudentPrior& prior)

@@ -29,7 +29,7 @@ class Independent final : public Clusters<Side> {
       : Base(std::move(data)),
         mean_(by_range(scales(), [](double middle, double) { return middle; })),
         precision_(by_range(scales(), [](double, double range) { return 1 / (range * range); })),
-        covariance_(scales(), prior.dof.value_or(layout_.side() + 3), prior.scale, 0.2,
+        covariance_(this->data(), prior.dof.value_or(layout_.side() + 3), prior.scale, 0.2,
                     by_range(scales(), [](double, double range) { return 5 / (range * range); })) {
     if (!prior.mean.empty()) mean_ = expand_vector(prior.mean, this->d(), "mean");
     precision_ = expand_matrix(prior.mean_precision.empty() ? precision_ : prior.mean_precision,

@@ -18,6 +18,7 @@ constexpr double kDearSweep = 3e5;
 constexpr double kSomeActivity = 0.005;
 
 constexpr Index kShortestPass = 256;
+constexpr double kRarestLatents = 1.0 / 128;
 constexpr double kMostAttempts = 500;
 
 }  // namespace
@@ -77,11 +78,13 @@ void Schedule::tune(const MixtureState& state, SamplerOptions options) {
     if (is_blocked && dimension > 0) rates[kJump] = rate(kJump, 0.3 * gibbs_cost);
   }
   if (state.family->has_latents()) {
-    rates[kLatents] = 1.0 / 64;
+    double urgency = 0;
     for (const Label slot : state.occupied) {
-      rates[kLatents] =
-          std::max(rates[kLatents], state.family->latent_urgency(state[slot].parameters));
+      urgency = std::max(urgency, state.family->latent_urgency(state[slot].parameters));
     }
+    const double affordable =
+        (kMostShare * gibbs_cost + kDearSweep) / cost(kLatents, 20 * state.costs.row * n);
+    rates[kLatents] = std::max(std::min(urgency, affordable), kRarestLatents);
   }
   for (double& attempts : rates) attempts = std::min(attempts, kMostAttempts);
 }

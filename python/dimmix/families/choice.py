@@ -15,6 +15,7 @@ from dimmix.families.columns import Columns
 from dimmix.families.gaussian import Gaussian, StudentT
 
 _ALWAYS_FULL = 12  # columns
+_CHEAPLY_FULL = 50
 _MOST_FULL = 2000
 _TRIAL_ROWS = 2000
 
@@ -53,25 +54,23 @@ def _suits_full_covariances(block: Block) -> bool:
     """Diagonal covariances cut a correlated cluster in pieces, and full ones cannot see clusters
     that have too few rows for their entries. Between the clear cases, the evidence decides."""
     n, d = block.values.shape
-    if d <= _ALWAYS_FULL or (d <= 50 and n >= 10 * d * d):
+    if d <= _ALWAYS_FULL or (d <= _CHEAPLY_FULL and 2 * n >= d * d):
         return True
     if n <= 2 * d or d > _MOST_FULL:
         return False
     rows = block.values[:: max(n // max(_TRIAL_ROWS, 10 * d), 1)]
     rows = np.where(np.isnan(rows), block.scales[:, 4], rows)
-    labels = _quick_clusters(replace(block, values=rows, is_training=False))
+    trial = replace(block, values=rows, is_training=False)
     standard = (rows - block.scales[:, 0]) / block.scales[:, 1]
-    clusters = [standard[labels == cluster] for cluster in range(labels.max() + 1)]
-    sizes = np.bincount(labels)
-    log_labels = float(sizes @ np.log(sizes / len(labels)))
-    diagonal = _log_evidence(clusters, full=False) + log_labels
-    full = _log_evidence(clusters, full=True) + log_labels
-    return max(full, _log_evidence([standard], full=True)) > diagonal
+    labels = _quick_clusters(trial, "diag")
+    rivals = [labels, _quick_clusters(trial, "full") if d <= _CHEAPLY_FULL else 0 * labels]
+    best_full = max(_log_evidence(standard, rival, full=True) for rival in rivals)
+    return best_full > _log_evidence(standard, labels, full=False)
 
 
-def _quick_clusters(block: Block) -> np.ndarray:
+def _quick_clusters(block: Block, covariance: str) -> np.ndarray:
     law = PartitionLaw.finite_mixture(CountPrior.uniform(1, 31, 0), 1)
-    family = Gaussian("diag")._build(block).core
+    family = Gaussian(covariance)._build(block).core
     sampler = mixtures.Sampler.__members__["blocked"]
     chain = mixtures.Mixture(
         mixtures.PartitionPrior(law, None, False), family, sampler, False
@@ -80,11 +79,12 @@ def _quick_clusters(block: Block) -> np.ndarray:
     return np.asarray(chain.sample(Limits(1), 1)["snapshots"][0]["labels"])
 
 
-def _log_evidence(clusters: list[np.ndarray], *, full: bool) -> float:
+def _log_evidence(standard: np.ndarray, labels: np.ndarray, *, full: bool) -> float:
     """Under the default prior, up to a constant, with its scale set to the pooled variances."""
+    clusters = [standard[labels == cluster] for cluster in range(labels.max() + 1)]
     centred = [rows - rows.mean(axis=0) for rows in clusters]
-    d = clusters[0].shape[1]
-    scale = sum((rows**2).sum(axis=0) for rows in centred) / sum(map(len, centred)) + 1e-10
+    n, d = standard.shape
+    scale = sum((rows**2).sum(axis=0) for rows in centred) / n + 1e-10
     side = d if full else 1
     total = 0.0
     for rows in centred:
@@ -97,5 +97,5 @@ def _log_evidence(clusters: list[np.ndarray], *, full: bool) -> float:
             else np.log(scatter + scale).sum()
         )
         total += gammas + dofs[0] * np.log(scale).sum() - dofs[1] * after
-        total -= d / 2 * np.log(100 * len(rows))
+        total += len(rows) * np.log(len(rows) / n) - d / 2 * np.log(100 * len(rows))
     return float(total)

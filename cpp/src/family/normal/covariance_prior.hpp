@@ -17,18 +17,23 @@ class CovariancePrior {
   /// In squared spreads of the column.
   static constexpr double kFloor = 1e-10;
 
-  CovariancePrior(const std::vector<ColumnScale>& scales, double dof,
-                  const std::vector<double>& scale, double shape, std::vector<double> rates)
-      : layout_{std::ssize(scales)}, dof_(dof), shape_(shape) {
+  CovariancePrior(const RealColumns& data, double dof, const std::vector<double>& scale,
+                  double shape, std::vector<double> rates)
+      : layout_{data.n_columns()}, dof_(dof), shape_(shape) {
     require(dof_ > side() - 1 && dof_ < 1e12, "dof must be finite and above ", side() - 1, "; got ",
             dof_);
     log_gammas_ = log_gammas(dof_);
     std::vector<double> start;
-    for (const ColumnScale& column : scales) start.push_back(0.5 * column.spread * column.spread);
+    for (const ColumnScale& column : data.scales())
+      start.push_back(0.5 * column.spread * column.spread);
     scale_ = expand_matrix(scale.empty() ? start : scale, layout_, "scale");
     if (scale.empty()) {
       rates_ = std::move(rates);
-      for (const double half : start) floors_.push_back(2 * half * kFloor);
+      for (Index column = 0; column < layout_.n_columns; ++column) {
+        // Clusters far narrower than the rounding step could imitate any histogram.
+        const double step = data.rounding()[column].step;
+        floors_.push_back(std::max(2 * start[column] * kFloor, step * step / 6));
+      }
     }
     refresh();
   }
