@@ -13,9 +13,10 @@ import dimmix as dm
 from dimmix import priors
 from dimmix._core import franchise as core
 from dimmix._core.chains import Limits
+from dimmix._core.families import measure_columns
 from dimmix._core.mixtures import PartitionPrior
 from dimmix._core.processes import PartitionLaw
-from dimmix.estimators.rows import read_rows
+from dimmix.families.base import Block
 
 N_DRAWS = 60_000
 TOLERANCE = 4.5  # standard errors
@@ -218,8 +219,10 @@ def test_one_word_returns_the_prior(model):
     assert_chain_matches(model, enumerated)
 
 
-def check_rows(model, family, evidence, moves):
-    built, _ = read_rows(dm.MFM(), family, ROWS[:, None])
+def check_rows(model, family, evidence, moves, rows=None):
+    rows = ROWS[:, None] if rows is None else rows
+    block = Block(rows, measure_columns(np.nan_to_num(rows)), ["x"] * rows.shape[1], True)
+    built = family._build(block).core
     franchise = core.Franchise.of_rows(*levels(*MODELS[model]), built, np.array(GROUPS), moves)
     assert_chain_matches(franchise, states(*MODELS[model], GROUPS, cache(evidence)))
 
@@ -259,3 +262,17 @@ def test_a_family_with_latent_values():
 
     family = dm.Gaussian(0.25, mean=1, mean_precision=1 / 16, resolution=2)
     check_rows("HMFM", family, evidence, only("all"))
+
+
+def test_rows_with_missing_cells():
+    table = np.c_[ROWS, [0.4, np.nan, 1.5, np.nan, -1]]
+    covariance = np.array([[1, 0.6], [0.6, 1]])
+
+    def evidence(rows):
+        cells = table[list(rows)].ravel()
+        seen = ~np.isnan(cells)
+        joint = np.kron(np.eye(len(rows)) + 4, covariance)[np.ix_(seen, seen)]
+        return stats.multivariate_normal(cov=joint).pdf(cells[seen])
+
+    family = dm.Gaussian(covariance, mean=0, mean_precision=0.25, resolution=0)
+    check_rows("HMFM", family, evidence, only("all"), table)

@@ -18,7 +18,9 @@ class RowEmissions final : public Emissions {
         costs_(family_->costs()),
         baseline_(family_->typical_log_density()),
         blank_{std::vector<double>(family_->statistics_size()),
-               std::vector<double>(family_->parameter_size())} {}
+               std::vector<double>(family_->parameter_size())} {
+    for (Index row = 0; row < family_->n_rows(); ++row) has_gaps_ |= family_->is_incomplete(row);
+  }
 
   [[nodiscard]] std::unique_ptr<Emissions> clone() const override {
     return std::make_unique<RowEmissions>(*this);
@@ -71,7 +73,7 @@ class RowEmissions final : public Emissions {
       one.log_weight = std::max(one.log_weight - top, -1e30) - baseline_;
     const Index count = std::ssize(components_);
     const kernels::Table& kernels = kernels::active();
-    float* uniforms = scratch_.get<float, 1>(kBlock + 2 * kernels::kGroup * count);
+    float* uniforms = room(uniforms_, kBlock + 2 * kernels::kGroup * count);
     Label* drawn = scratch_.get<Label>(kBlock);
     for (Index row = first; row < last;) {
       // Blocks start on multiples of their length, where families read their rows fastest.
@@ -235,7 +237,15 @@ class RowEmissions final : public Emissions {
   const float* densities(Rows rows) {
     const Index count = std::ssize(components_);
     float* values = scratch_.get<float>(count * kBlock);
-    family_->log_observed_density(components_, rows, values, kBlock, scratch_.inner());
+    family_->log_density(components_, rows, values, kBlock, scratch_.inner());
+    for (Index at = 0; has_gaps_ && at < rows.size(); ++at) {
+      if (!family_->is_incomplete(rows[at])) continue;
+      float* own = scratch_.get<float, 1>(count * kernels::kGroup);
+      family_->log_observed_density(components_, rows.part(at, 1), own, kernels::kGroup,
+                                    scratch_.inner());
+      for (Index k = 0; k < count; ++k) values[k * kBlock + at] = own[k * kernels::kGroup];
+      work += count * (30 + 8 * costs_.row);
+    }
     work += 50 + (costs_.row + count * costs_.density) * padded(rows.size());
     return values;
   }
@@ -266,9 +276,11 @@ class RowEmissions final : public Emissions {
   Family::Costs costs_;
   double baseline_;
   Cluster blank_;
+  bool has_gaps_ = false;
   std::vector<Cluster> slots_;
 
   Scratch scratch_;
+  Buffer<float> uniforms_;
   std::vector<Component> components_;
   std::vector<std::vector<Row>> members_;
   Items divided_;
