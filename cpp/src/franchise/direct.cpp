@@ -42,6 +42,9 @@ class DirectPass {
       if (item == group.last) break;
       order_new_dish(static_cast<Row>(item));
     }
+    if (law_.is_finite()) {
+      for (Index steps = atom_steps(group); steps > 0; --steps) add_or_remove_atom(group);
+    }
     for (const Label dish : menu_.offered) {
       const std::int32_t count = std::exchange(menu_.counts[dish], 0);
       if (count > 0) servings_.push_back({dish, count, shares_[dish]});
@@ -150,13 +153,53 @@ class DirectPass {
       return;
     }
     new_share_ = 0;
-    for (auto left = static_cast<Index>(count); left > 0; --left) {
-      const double level = uniform(state_.rng);
-      Index at = signposts_[static_cast<Index>(level * std::ssize(signposts_))];
-      while (ends_[at] < level * length_) ++at;
-      ++(at < std::ssize(dishes) ? shares_[dishes[at]] : new_share_);
-    }
+    for (auto left = static_cast<Index>(count); left > 0; --left) ++share_at(draw_place());
     state_.work += 4 * count;
+  }
+
+  /// A place among the open dishes, or just past them for the rest, drawn by weight.
+  Index draw_place() {
+    const double level = uniform(state_.rng);
+    Index at = signposts_[static_cast<Index>(level * std::ssize(signposts_))];
+    while (ends_[at] < level * length_) ++at;
+    return at;
+  }
+
+  double& share_at(Index place) {
+    return place < state_.n_dishes() ? shares_[state_.dishes[place]] : new_share_;
+  }
+
+  [[nodiscard]] Index atom_steps(const Group& group) const {
+    if (std::ssize(state_.labels) <= kFewItems) return 1;
+    return std::min<Index>(group.size() / (state_.emissions->is_collapsed() ? 256 : 16), 64);
+  }
+
+  /// A large group has items at nearly all its atoms, so its tables would hold its breadth still.
+  /// With them summed out, an atom can be drawn by weight and added, or picked and removed.
+  void add_or_remove_atom(Group& group) {
+    constexpr double kMostAtoms = 1e9;
+    if (ends_.size() != state_.dishes.size() + 1) lay_out_dishes();
+    const double step = uniform(state_.rng) < 0.5 ? 1 : -1;
+    Index place = 0;
+    if (step > 0) {
+      place = draw_place();
+    } else {
+      double level = uniform(state_.rng) * group.breadth;
+      while (place < state_.n_dishes() && (level -= share_at(place)) >= 0) ++place;
+    }
+    double& share = share_at(place);
+    const Index count = place < state_.n_dishes() ? menu_.counts[state_.dishes[place]] : 0;
+    const double breadth = group.breadth + step;
+    state_.work += 200;
+    if (share + step < (count > 0) || breadth < 1 || std::max(breadth, group.breadth) > kMostAtoms)
+      return;
+    const double ratio = law_.log_group_factor(breadth, group.size(), 0) -
+                         law_.log_group_factor(group.breadth, group.size(), 0) +
+                         quick_log_rising(law_.concentration() * (share + step), count) -
+                         quick_log_rising(law_.concentration() * share, count);
+    if (!accept(state_.rng, ratio)) return;
+    share += step;
+    group.breadth = breadth;
   }
 
   void order_new_dish(Row item) {

@@ -9,9 +9,6 @@
 namespace dimmix {
 namespace {
 
-// Below this many items, a sweep makes every move in full.
-constexpr Index kFewItems = 64;
-
 void require_plain(PartitionPrior top) {
   require(top.has_weights(), "a franchise's chain does not serve a discount above 0");
   const double offset = top.join_offset();

@@ -5,6 +5,9 @@
 
 namespace dimmix {
 
+/// Up to this many items, a sweep makes every move in full.
+inline constexpr Index kFewItems = 64;
+
 /// Direct assignment. Given the dishes' weights, each group draws its menu, and its items choose
 /// from that with the tables summed out; then the groups' concentration and the tables are drawn.
 /// Without `moves_items`, the items keep their dishes.
