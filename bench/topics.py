@@ -164,26 +164,45 @@ def cache_share(seeds: range) -> Rows:
             yield [str(seed), name, f"{len(pairs):,}", f"{distinct:,}", f"{share:.2%}"]
 
 
-def _fit_large(n_tokens: int) -> list[str]:
+def _sweep_large(n_tokens: int) -> list[str]:
     counts = workloads.large_corpus(n_tokens)
-    model = dm.HMFM(n_warmup=8, n_draws=16, random_state=0, **ONE_CHAIN)
-    seconds = timed(model.fit, counts)
+    chain = chain_of(dm.HMFM(), counts, 0)
+    chain.warm_up(Limits(0, work=150 * n_tokens))
+    draw(chain, 1)
+    each = timed(draw, chain, 4) / 3 / n_tokens
+    n_topics = draw(chain, 5)
+    del chain
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        dm.HMFM(max_time=n_tokens / 1e6, random_state=0, **ONE_CHAIN).fit(counts)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-    return [
-        *(f"{n_tokens:,}", str(model.n_clusters_), f"{seconds:.1f}"),
-        *(f"{1e6 * seconds / n_tokens:.1f}", f"{megabytes:.0f}"),
-    ]
+    return [f"{n_tokens:,}", f"{n_topics:.0f}", f"{1e9 * each:.0f}", f"{megabytes:.0f}"]
 
 
 def scale(_seeds: range) -> Rows:
-    """A search and 24 sweeps, on 50 topics of 50,000 words. Target: linear, and within 1 GB."""
-    yield ["tokens", "topics", "seconds", "µs a token", "peak MB of the process"]
+    """Early sweeps and a short fit, with 50,000 words. Target: linear, and within 1 GB."""
+    yield ["tokens", "topics", "ns a token", "peak MB of the process"]
     for n_tokens in (1_000_000, 3_000_000, 10_000_000):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-            yield fresh.submit(_fit_large, n_tokens).result()
+            yield fresh.submit(_sweep_large, n_tokens).result()
 
 
-PARTS = {part.__name__: part for part in (perplexity, sweep, bars, cache_share, scale)}
+def whole_search(_seeds: range) -> Rows:
+    """A whole search and 24 sweeps, on 50 topics of 50,000 words. It takes several minutes."""
+    yield ["tokens", "topics", "seconds", "µs a token"]
+    for n_tokens in (1_000_000, 10_000_000):
+        model = dm.HMFM(n_warmup=8, n_draws=16, random_state=0, **ONE_CHAIN)
+        seconds = timed(model.fit, workloads.large_corpus(n_tokens))
+        yield [
+            f"{n_tokens:,}",
+            str(model.n_clusters_),
+            f"{seconds:.1f}",
+            f"{1e6 * seconds / n_tokens:.1f}",
+        ]
+
+
+PARTS = {
+    part.__name__: part for part in (perplexity, sweep, bars, cache_share, scale, whole_search)
+}
 
 
 def main() -> None:

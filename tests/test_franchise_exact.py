@@ -196,9 +196,11 @@ def test_awkward_laws(top, group):
     check_topics(top, group, only("all"))
 
 
-@pytest.mark.parametrize("model", MODELS)
-def test_one_word_returns_the_prior(model):
-    """Too large to enumerate, and large enough for the schedule that real corpora get."""
+@pytest.mark.parametrize(
+    ("model", "lengths"), [*product(MODELS, [[40, 25, 1, 12, 30]]), ("HMFM", [800])]
+)
+def test_one_word_returns_the_prior(model, lengths):
+    """These get the schedule of real corpora. A long document's atoms are added and removed."""
     top, group = (
         dm.processes.DP(law.concentration)
         if law.prior is None
@@ -206,7 +208,7 @@ def test_one_word_returns_the_prior(model):
         for law in MODELS[model]
     )
     tables = np.ones(1)
-    for length in (lengths := [40, 25, 1, 12, 30]):
+    for length in lengths:
         tables = np.convolve(tables, group.n_clusters_pmf(length))
     enumerated = [
         (mass * chance, {"n_tables": n, "n_clusters": t})
