@@ -13,10 +13,9 @@ import dimmix as dm
 from dimmix import priors
 from dimmix._core import franchise as core
 from dimmix._core.chains import Limits
-from dimmix._core.families import measure_columns
 from dimmix._core.mixtures import PartitionPrior
 from dimmix._core.processes import PartitionLaw
-from dimmix.families.base import Block
+from dimmix.estimators.rows import read_rows
 
 N_DRAWS = 60_000
 TOLERANCE = 4.5  # standard errors
@@ -223,8 +222,7 @@ def test_one_word_returns_the_prior(model, lengths):
 
 def check_rows(model, family, evidence, moves, rows=None):
     rows = ROWS[:, None] if rows is None else rows
-    block = Block(rows, measure_columns(np.nan_to_num(rows)), ["x"] * rows.shape[1], True)
-    built = family._build(block).core
+    built, _ = read_rows(dm.MFM(), family, rows)
     franchise = core.Franchise.of_rows(*levels(*MODELS[model]), built, np.array(GROUPS), moves)
     assert_chain_matches(franchise, states(*MODELS[model], GROUPS, cache(evidence)))
 
