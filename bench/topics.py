@@ -158,7 +158,7 @@ def cache_share(seeds: range) -> Rows:
             chain = chain_of(_KeepingLookups(), counts, seed)
             seconds = timed(chain.warm_up, Limits(100)) + timed(draw, chain, 500)
             pairs = chain.save()["lookups"].reshape(-1, 2)
-            law = PartitionLaw.finite_mixture(priors.count_prior(stats.geom(0.1)), 1.0)
+            law = PartitionLaw.finite_mixture(priors.count_prior(stats.geom(0.02)), 1.0)
             share = timed(franchise.open_weights, law, pairs) / seconds
             distinct = len(np.unique(pairs, axis=0))
             yield [str(seed), name, f"{len(pairs):,}", f"{distinct:,}", f"{share:.2%}"]
