@@ -34,7 +34,8 @@ def count(model: Any, name: str | None = None, *, ax: Axes | None = None) -> Axe
     if len(counts) > _MOST_BARS:
         edges = np.arange(counts[0], counts[-1] + 2) - 0.5
         ax.stairs(prior, edges, fill=True, color=style.GREY, label="prior")
-        ax.stairs(pmf, edges, fill=True, color=style.BLUE, alpha=0.75, label="posterior")
+        ax.stairs(pmf, edges, fill=True, color=style.BLUE, alpha=0.85, label="posterior")
+        ax.stairs(prior, edges, color=style.GREY, linewidth=1.2)
     else:
         ax.bar(counts - 0.2, prior, 0.4, color=style.GREY, label="prior")
         ax.bar(counts + 0.2, pmf, 0.4, color=style.BLUE, label="posterior")

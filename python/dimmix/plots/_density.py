@@ -78,8 +78,16 @@ def draw_density(model: Any, rows: Rows, column: Column, level: float, ax: Axes)
         ax.margins(x=0)
     style.name_axis(ax.xaxis, column.name)
     ax.set_ylabel("probability" if column.levels or is_count else "density")
-    ax.set_ylim(0, 1.08 * ax.get_ylim()[1])
-    ax.legend(frameon=False, fontsize="small", loc="best")
+    ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
+    ax.legend(
+        frameon=False,
+        fontsize="small",
+        loc="upper right",
+        ncols=3,
+        columnspacing=0.8,
+        handlelength=1.2,
+        borderaxespad=0,
+    )
     return ax
 
 

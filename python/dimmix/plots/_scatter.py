@@ -13,7 +13,7 @@ from dimmix.plots._rows import SURE, Column, Rows, are_far, jitter, ranked_colum
 from dimmix.text import counted
 
 _MOST_CANDIDATES = 8
-_MOST_NUMBERED = 30
+_MOST_NUMBERED = 16
 
 
 def clusters(model: Any, X: Any = None, *, columns: Any = None, ax: Axes | None = None) -> Axes:

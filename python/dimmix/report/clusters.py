@@ -11,7 +11,7 @@ from dimmix.plots._rows import SURE, Rows, ranked_columns
 from dimmix.plots._scatter import draw_clusters
 from dimmix.plots._style import colour
 from dimmix.profiles import ColumnProfile, column_profiles
-from dimmix.report.parts import Cell, Part, Section, Table, panels, picture
+from dimmix.report.parts import Cell, Part, Section, Table, fine_percent, panels, picture
 from dimmix.text import counted, listing
 
 _MOST_CLUSTERS = 100
@@ -55,14 +55,14 @@ def _profiles(model: Any) -> list[Part]:
     parts: list[Part] = []
     if model.n_clusters_ > 1 and len(profiles) > 1:
         drivers = [one.name for one in profiles if one.explained >= 0.5 * profiles[0].explained]
-        parts.append(
-            f"The clusters differ most in {listing(drivers, 7)}. If a column should not count, "
-            "drop it from the data, or give the command --ignore COLUMN, and fit again."
-        )
+        parts += [
+            f"The clusters differ most in {listing(drivers, 7)}.",
+            "To leave a column out, give the command --ignore COLUMN, or drop it from the data.",
+        ]
     swatches = [Cell(str(cluster), swatch=colour(cluster)) for cluster in range(len(sizes))]
     first = [
         [Cell("Rows"), *(Cell(f"{size:,}") for size in sizes)],
-        [Cell("Share"), *(Cell(f"{size / len(model.labels_):.1%}") for size in sizes)],
+        [Cell("Share"), *(Cell(fine_percent(size / len(model.labels_))) for size in sizes)],
     ]
     levels = model._schema.levels
     shown.sort(key=lambda one: (not levels[one.position], one.position))

@@ -24,7 +24,8 @@ def answer(model: Any) -> Section:
     if pmf[mode] < 0.5:
         sure = f"These data leave the number open. {sure}"
     if low < high:
-        sure += f" With at least 95% probability it is from {low} to {high}."
+        span = f"{low} or {high}" if high == low + 1 else f"from {low} to {high}"
+        sure += f" With at least 95% probability it is {span}."
     parts: list[Part] = [sure]
     if fault := posterior.verdict.fault:
         parts.append(Alert(f"Do not rely on this yet. The run has not converged: {fault}."))

@@ -6,7 +6,7 @@ import numpy as np
 
 from dimmix import plots
 from dimmix.feature_summary import feature_notes, largest_loadings, strengths
-from dimmix.report.parts import Cell, Part, Section, Table, heads, panels, picture
+from dimmix.report.parts import Cell, Part, Section, Table, fine_percent, heads, panels, picture
 from dimmix.text import counted
 
 _MOST_FEATURES = 100
@@ -32,7 +32,7 @@ def sections(model: Any, X: Any) -> list[Section]:
     sizes, lengths = np.sum(model.assignments_, axis=0), strengths(model)
     rows = [
         [
-            *heads(str(feature), f"{size:,}", f"{size / len(model.assignments_):.1%}"),
+            *heads(str(feature), f"{size:,}", fine_percent(size / len(model.assignments_))),
             Cell(f"{lengths[feature]:,.1f}"),
             Cell(largest_loadings(model, feature, _LOADINGS), is_prose=True),
         ]

@@ -92,5 +92,9 @@ def percent(share: float) -> str:
     return "over 99%" if share >= 0.995 else "under 1%" if share <= 0.005 else f"{share:.0%}"
 
 
+def fine_percent(share: float) -> str:
+    return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}"
+
+
 def heads(*names: str) -> list[Cell]:
     return list(map(Cell, names))

@@ -4,7 +4,7 @@ from typing import Any
 
 from dimmix import plots
 from dimmix.plots._style import colour
-from dimmix.report.parts import Cell, Section, Table, heads, panels, picture
+from dimmix.report.parts import Cell, Section, Table, fine_percent, heads, panels, picture
 from dimmix.text import counted
 
 _MOST_TOPICS = 200
@@ -28,7 +28,7 @@ def sections(model: Any, X: Any) -> list[Section]:
     rows = [
         [
             Cell(str(topic), swatch=colour(topic)),
-            Cell(f"{model.weights_[topic]:.1%}"),
+            Cell(fine_percent(model.weights_[topic])),
             Cell(", ".join(map(str, words)), is_prose=True),
         ]
         for topic, words in enumerate(model.top_words(_WORDS)[:_MOST_TOPICS])
