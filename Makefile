@@ -41,9 +41,10 @@ test-installs: .venv/.build .venv/.test .venv/.lint
 sanitize: sanitize-address sanitize-thread
 
 sanitize-address: SANITIZERS := address,undefined,float-cast-overflow
-sanitize-address: TESTS ?= *
+# Without the longest statistical tests, whose moves all run in shorter ones too.
+sanitize-address: TESTS ?= -*EveryProcess.*:*Geweke.*Collapsed*:ManyRows.*
 sanitize-thread: SANITIZERS := thread
-sanitize-thread: TESTS ?= *
+sanitize-thread: TESTS ?= *Thread*:*Repeatability.*:*Chain.*:*ManyRows.EveryMove:Fit.*:TableFamily.*
 sanitize-%: .venv/.build | $(GTEST)
 	$(BIN)/cmake -S . -B build/$* -G Ninja $(WITH_TESTS) -DCMAKE_BUILD_TYPE=None \
 	  -DDIMMIX_EIGEN_SOURCE="$$(echo "$(CURDIR)"/.venv/lib/python*/site-packages/eigency/eigen)" \

@@ -30,6 +30,14 @@ def test_no_public_header_needs_more_than_the_standard_library():
             assert re.fullmatch(r'<\w+>|"dimmix/.+"', included), header
 
 
+def test_the_umbrella_header_has_every_family():
+    include = ROOT / "cpp" / "include"
+    umbrella = (include / "dimmix" / "dimmix.hpp").read_text()
+    for header in (include / "dimmix" / "family").glob("*.hpp"):
+        if "std::unique_ptr<Family> make_" in header.read_text():
+            assert header.relative_to(include).as_posix() in umbrella
+
+
 def test_the_stubs_list_the_extensions_names():
     for name, module in vars(_core).items():
         names = {one for one in dir(module) if not one.startswith("_")}

@@ -3,8 +3,11 @@
 
 #include "dimmix/chain/bytes.hpp"
 #include "dimmix/core/special.hpp"
+#include "dimmix/family/categorical.hpp"
+#include "dimmix/family/columns.hpp"
 #include "dimmix/family/gaussian.hpp"
 #include "dimmix/family/multinomial.hpp"
+#include "dimmix/family/poisson.hpp"
 #include "dimmix/family/table_family.hpp"
 #include "dimmix/fit/clusters.hpp"
 #include "dimmix/fit/defaults.hpp"

@@ -66,6 +66,43 @@ TEST(Fit, KeepsTheDrawsMadeBeforeItWasCancelled) {
   EXPECT_THROW(estimate_clusters(model, none), InvalidInput);
 }
 
+/// A model of topics, and one of rows in groups.
+std::array<Franchise, 2> franchises(const Levels& levels) {
+  Generator rng(1);
+  std::vector<Index> starts{0};
+  std::vector<std::int32_t> words;
+  std::vector<std::int32_t> counts;
+  std::vector<double> values;
+  std::vector<Label> groups;
+  for (Label group = 0; group < 20; ++group) {
+    for (std::int32_t word = 0; word < 8; ++word) {
+      words.push_back(4 * (group % 3) + word);
+      counts.push_back(static_cast<std::int32_t>(uniform_index(rng, 4)));
+      values.push_back(5 * (word % 2) + normal(rng));
+      groups.push_back(group);
+    }
+    starts.push_back(std::ssize(words));
+  }
+  return {Franchise(levels.top, levels.group, topics({starts, words, counts, 16})),
+          Franchise(levels.top, levels.group, gaussian(table(values)), groups)};
+}
+
+TEST(Fit, HierarchicalChainsSideBySideMatchOneThatIsSavedAndRestored) {
+  for (const Levels& levels : {hmfm(), hdp()}) {
+    for (const Franchise& model : franchises(levels)) {
+      const Posterior posterior =
+          fit(model, {.n_chains = 2, .n_warmup = 32, .n_draws = 50, .n_threads = 4});
+      FranchiseChain first(model, 0, 1);
+      first.warm_up({.count = 32});
+      FranchiseChain restored(model, 9);
+      restored.restore(from_bytes(to_bytes(first.save())));
+      EXPECT_EQ(restored.sample({.count = 50}).trace("log_joint"),
+                posterior.chains[1].trace("log_joint"));
+      EXPECT_EQ(estimate_labels(posterior).size(), restored.snapshot().labels.size());
+    }
+  }
+}
+
 TEST(Fit, AFeatureModelHasNoClusters) {
   const std::vector<double> values{0.1, 1.3, 2.2, 0.7, 1.9, 0.4};
   const FeatureModel model(FeaturePrior::default_ibp(), LinearGaussian(table(values, 2)));
