@@ -1,3 +1,6 @@
+#include <array>
+#include <utility>
+
 #include "family/normal/clusters.hpp"
 #include "family/normal/covariance_prior.hpp"
 #include "family/normal/mean_prior.hpp"
@@ -13,6 +16,28 @@ std::vector<double> scale_rates(const std::vector<ColumnScale>& scales) {
   for (const ColumnScale& scale : scales) rates.push_back(1 / (scale.deviation * scale.deviation));
   return rates;
 }
+
+/// The log constant of a block's predictive, by the cluster's size with the row in it. Sizes move
+/// by one at a time, so the recent ones are kept.
+class StudentConstants {
+ public:
+  StudentConstants(double prior_dof, Index side) : prior_dof_(prior_dof), side_(side) {}
+
+  double at(double count) {
+    auto& [kept_count, constant] = kept_[static_cast<std::size_t>(count) % kept_.size()];
+    if (std::exchange(kept_count, count) != count) {
+      const double dof = prior_dof_ + count;
+      constant = log_gamma(0.5 * dof) - log_gamma(0.5 * (dof - side_)) -
+                 0.5 * side_ * (kLogTwoPi - std::numbers::ln2);
+    }
+    return constant;
+  }
+
+ private:
+  double prior_dof_;
+  double side_;
+  std::array<std::pair<double, double>, 251> kept_{};
+};
 
 /// The normal-inverse-Wishart family: see GaussianPrior.
 template <int Side>
@@ -67,12 +92,17 @@ class Conjugate final : public Clusters<Side> {
   }
 
   [[nodiscard]] std::unique_ptr<Predictive> predictive() const override {
-    return shaped_predictive(*this);
+    return std::make_unique<ShapedPredictive>(
+        *this, [this, constants = StudentConstants(covariance_.dof(), layout_.side())](
+                   ConstValues statistics, PredictiveShape& shape) mutable {
+          describe_predictive(statistics, constants, shape);
+        });
   }
 
   // Student's t. A member's own leave-one-out density follows from its distance under the
   // statistics that include it, by the matrix determinant lemma.
-  void describe_predictive(ConstValues statistics, PredictiveShape& shape) const {
+  void describe_predictive(ConstValues statistics, StudentConstants& constants,
+                           PredictiveShape& shape) const {
     LogProduct determinant;
     for (Index block = 0; block < layout_.n_blocks(); ++block) {
       auto whitening = layout_.matrix(shape.whitening.data(), block);
@@ -81,19 +111,16 @@ class Conjugate final : public Clusters<Side> {
       multiply_diagonal(determinant, whitening);
     }
     const double log_whitening = determinant.log();
-    const auto side = static_cast<double>(layout_.side());
-    const auto n_blocks = static_cast<double>(layout_.n_blocks());
-    const auto constant = [&](double dof) {
-      return log_whitening + n_blocks * (log_gamma(0.5 * dof) - log_gamma(0.5 * (dof - side)) -
-                                         0.5 * side * (kLogTwoPi - std::numbers::ln2));
+    const auto constant = [&](double count) {
+      return log_whitening + static_cast<double>(layout_.n_blocks()) * constants.at(count);
     };
     const double nu = dof(statistics);
     shape.log_whitening = log_whitening;
     shape.precision = mean_.precision() + statistics.back();
     shape.precision_without = mean_.precision() + (statistics.back() - 1);
-    shape.stranger = {constant(nu + 1), 1, -0.5 * (nu + 1)};
-    shape.member =
-        statistics[0] > 0 ? kernels::Profile{constant(nu), -1, 0.5 * (nu - 1)} : shape.stranger;
+    shape.stranger = {constant(statistics[0] + 1), 1, -0.5 * (nu + 1)};
+    shape.member = statistics[0] > 0 ? kernels::Profile{constant(statistics[0]), -1, 0.5 * (nu - 1)}
+                                     : shape.stranger;
   }
 
   [[nodiscard]] std::vector<double> hyperparameters() const override {

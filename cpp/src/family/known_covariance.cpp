@@ -51,7 +51,8 @@ class KnownCovariance final : public Clusters<Side> {
   }
 
   [[nodiscard]] std::unique_ptr<Predictive> predictive() const override {
-    return shaped_predictive(*this);
+    return std::make_unique<ShapedPredictive>(
+        *this, std::bind_front(&KnownCovariance::describe_predictive, this));
   }
 
   void describe_predictive(ConstValues statistics, PredictiveShape& shape) const {

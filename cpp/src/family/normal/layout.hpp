@@ -95,6 +95,11 @@ bool try_root(const Matrix& matrix, Matrix& root) {
   if constexpr (Matrix::RowsAtCompileTime == 1) {
     root(0) = std::sqrt(matrix(0));
     return matrix(0) > 0;
+  } else if constexpr (Matrix::RowsAtCompileTime == 2) {
+    const double first = std::sqrt(matrix(0, 0));
+    const double rest = matrix(1, 1) - matrix(1, 0) * (matrix(1, 0) / matrix(0, 0));
+    root << first, 0, matrix(1, 0) / first, std::sqrt(rest);
+    return matrix(0, 0) > 0 && rest > 0;
   } else {
     root = matrix;
     if (Eigen::LLT<Eigen::Ref<Matrix>>(root).info() != Eigen::Success) return false;

@@ -58,10 +58,4 @@ class ShapedPredictive final : public Predictive {
   std::array<double, kWindow> weights_{};
 };
 
-template <class Owner>
-std::unique_ptr<Predictive> shaped_predictive(const Owner& family) {
-  return std::make_unique<ShapedPredictive>(family,
-                                            std::bind_front(&Owner::describe_predictive, &family));
-}
-
 }  // namespace dimmix::normal_family
