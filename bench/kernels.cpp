@@ -105,10 +105,13 @@ void time_mixing(const Table& table, Index components) {
   report(table, "uniforms", 0, 1, 27, [&] { table.uniforms(1, 0, kRows, out.data()); });
 }
 
+using Floats4 [[gnu::vector_size(16)]] = float;
+using Floats8 [[gnu::vector_size(32)]] = float;
+using Floats16 [[gnu::vector_size(64)]] = float;
+
 /// Independent multiply-adds on registers alone: the most arithmetic that one core can do.
-template <Index Lanes>
+template <class Vector>
 [[gnu::always_inline]] inline float multiply_add(float factor) {
-  using Vector [[gnu::vector_size(4 * Lanes)]] = float;
   Vector sums[kChains];
   for (Index chain = 0; chain < kChains; ++chain)
     sums[chain] = Vector{} + static_cast<float>(chain);
@@ -117,18 +120,22 @@ template <Index Lanes>
   }
   for (Index chain = 1; chain < kChains; ++chain) sums[0] += sums[chain];
   float total = 0;
-  for (Index lane = 0; lane < Lanes; ++lane) total += sums[0][lane];
+  for (std::size_t lane = 0; lane < sizeof(Vector) / sizeof(float); ++lane) total += sums[0][lane];
   return total;
 }
 
 #if defined(__x86_64__)
-[[gnu::target("avx512f")]] float multiply_add_16(float factor) { return multiply_add<16>(factor); }
-[[gnu::target("avx2,fma")]] float multiply_add_8(float factor) { return multiply_add<8>(factor); }
+[[gnu::target("avx512f")]] float multiply_add_16(float factor) {
+  return multiply_add<Floats16>(factor);
+}
+[[gnu::target("avx2,fma")]] float multiply_add_8(float factor) {
+  return multiply_add<Floats8>(factor);
+}
 #endif
 
 void time_peak(const Table& table) {
-  std::pair<Index, float (*)(float)> widest{4,
-                                            [](float factor) { return multiply_add<4>(factor); }};
+  std::pair<Index, float (*)(float)> widest{
+      4, [](float factor) { return multiply_add<Floats4>(factor); }};
 #if defined(__x86_64__)
   if (table.name == std::string_view("avx512")) widest = {16, multiply_add_16};
   if (table.name == std::string_view("avx2")) widest = {8, multiply_add_8};
