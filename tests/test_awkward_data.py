@@ -72,7 +72,16 @@ def test_a_detection_limit(blobs):
 def test_a_far_point_stands_alone(blobs):
     model = fit(np.r_[blobs[0], [[1e4, 1e4]]])
     assert np.bincount(model.labels_).tolist() == [170, 130, 1]
-    assert model.means_[2] == pytest.approx(1e4, rel=0.5)
+    assert model.means_[2] == pytest.approx(1e4, rel=0.1)
+
+
+def test_a_few_sentinels_among_many_rows_do_not_bend_the_tails():
+    X = normals(30_000, 2) + np.outer(np.arange(30_000) % 2, [8, 0])
+    X[:3, 1] = -9999
+    model = dm.MFM(n_draws=100, random_state=0).fit(X)
+    assert np.bincount(model.labels_) == pytest.approx([14_999, 14_998, 3], abs=2)
+    assert model.means_[2, 1] == pytest.approx(-9999, rel=0.05)
+    assert np.median(model.posterior_.trace["inverse_tail_dof"]) == 0
 
 
 @pytest.mark.parametrize("n_rows", [1, 3, 8])

@@ -6,6 +6,7 @@ from dimmix._lazy import lazy_names
 
 if TYPE_CHECKING:
     from dimmix import datasets as datasets
+    from dimmix import plots as plots
     from dimmix import processes as processes
     from dimmix.estimators.feature_models import IBP as IBP
     from dimmix.estimators.feature_models import MFFM as MFFM

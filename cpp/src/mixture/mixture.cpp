@@ -54,6 +54,7 @@ void MixtureChain::tune(Workers& workers) {
   schedule_.tune(state_, model_.options_);
   if (schedule_.pass_length < state_.n_rows) {
     schedule_.outlying = outlying_rows(state_, moves_, workers);
+    std::ranges::sort(schedule_.outlying);
   }
 }
 

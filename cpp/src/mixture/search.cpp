@@ -19,12 +19,32 @@ Index prefix_near(Index wanted, const MixtureState& state) {
   return 2 * wanted > all ? all : wanted;
 }
 
+// Heavy tails would take a gross outlier in, at a cost to every cluster's fit, and once its latent
+// weight is small nothing shows it up. So such rows are set apart before their weights are drawn.
+void isolate_gross_outliers(MixtureState& state, Moves& moves, Workers& workers) {
+  constexpr int kMostClusters = 12;
+  constexpr double kGrossGain = 50;
+  for (int made = 0; made < kMostClusters; ++made) {
+    const std::vector<Row> outlying = outlying_rows(state, moves, workers);
+    const auto worst = std::ranges::find_if(outlying, [&](Row row) {
+      return state[state.labels[row]].size() > 2 && !state.family->is_incomplete(row);
+    });
+    if (worst == outlying.end() || moves.split_merge.split_if_better(
+                                       state, state.labels[*worst], *worst, workers) < kGrossGain) {
+      return;
+    }
+  }
+}
+
 // Stochastic EM: labels given the clusters as they are, then parameters given the labels.
 void relabel(MixtureState& state, Moves& moves, Index n_rows, Workers& workers) {
   moves.atoms.set_to_clusters(state);
   const bool grows = std::exchange(state.n_rows, n_rows) != n_rows;
   moves.labels.run(state, moves.atoms, grows, workers);
-  if (grows && state.family->has_latents()) state.update_latents(workers);
+  if (grows && state.family->has_latents()) {
+    isolate_gross_outliers(state, moves, workers);
+    state.update_latents(workers);
+  }
   state.update_parameters();
 }
 
@@ -107,6 +127,9 @@ void Search::round(MixtureState& state, Moves& moves, Workers& workers) {
   constexpr double kWorkWhileQuiet = 1e7;
   const double work_before = state.work;
   for (int step = 0; step < 3; ++step) relabel(state, moves, state.n_rows, workers);
+  if (state.family->has_latents() && most_clusters_ == 0 && state.n_rows < 2 * kFirstPrefix) {
+    isolate_gross_outliers(state, moves, workers);
+  }
   if (state.family->has_latents() && state.n_rows <= 16 * kFirstPrefix)
     state.update_latents(workers);
   double gain = split_and_merge(state, moves, workers);
@@ -154,9 +177,7 @@ std::vector<Row> outlying_rows(MixtureState& state, Moves& moves, Workers& worke
   std::iota(rows.begin(), rows.end(), 0);
   std::ranges::partial_sort(rows, rows.begin() + count, {},
                             [&](Row row) { return std::pair(densities[row], row); });
-  std::vector<Row> worst(rows.begin(), rows.begin() + count);
-  std::ranges::sort(worst);
-  return worst;
+  return {rows.begin(), rows.begin() + count};
 }
 
 }  // namespace dimmix
