@@ -20,6 +20,9 @@ class RowEmissions final : public Emissions {
         blank_{std::vector<double>(family_->statistics_size()),
                std::vector<double>(family_->parameter_size())} {
     for (Index row = 0; row < family_->n_rows(); ++row) has_gaps_ |= family_->is_incomplete(row);
+    // The search replaces these, but a state can be restored only over latents of the same size.
+    Generator fixed;
+    family_->start_latents(fixed);
   }
 
   [[nodiscard]] std::unique_ptr<Emissions> clone() const override {
