@@ -65,6 +65,14 @@ def test_a_cluster_of_one_row_in_a_thousand_is_found():
     assert np.bincount(model.labels_) == pytest.approx(np.bincount(truth), abs=3)
 
 
+@pytest.mark.parametrize(("n_rows", "side"), [(500, 5), (2000, 10)])
+def test_a_lattice_is_not_taken_for_stripes(n_rows, side):
+    truth = np.arange(n_rows) % side**2
+    X = np.random.default_rng(0).normal(size=(n_rows, 2)) + 10 * np.c_[np.divmod(truth, side)]
+    posterior = dm.MFM(n_warmup=20, n_draws=20, random_state=0).fit(X).posterior_
+    assert min(adjusted_rand_score(truth, labels) for labels in posterior.labels[:, -1]) > 0.95
+
+
 def test_there_is_no_cap_on_the_number_of_clusters():
     X = np.repeat(np.arange(300.0), 3)[:, None] + np.random.default_rng(0).normal(0, 0.01, (900, 1))
     family = dm.Gaussian(1e-4, mean=150, mean_precision=1e-8, resolution=0)

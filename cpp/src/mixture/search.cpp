@@ -96,14 +96,10 @@ double seek_rare_clusters(MixtureState& state, Moves& moves, Workers& workers) {
   return gain;
 }
 
-}  // namespace
-
-void Search::start(MixtureState& state, Moves& moves, Index chain) {
-  Workers workers;
-  state.assign(std::vector<Label>(prefix_near(kFirstPrefix, state)), workers);
+// Replaces the clusters by as many as is safe, up to `wanted`, around random rows.
+void scatter_clusters(MixtureState& state, Moves& moves, double wanted, Workers& workers) {
   // Clusters with too few rows for their parameters can shatter into singletons and stay so.
   const double rows_each = 2 + std::sqrt(static_cast<double>(state.family->parameter_size()));
-  const double wanted = chain % 4 == 0 ? 1 : 3 << (chain % 4 - 1);
   const auto count = static_cast<Index>(std::min(
       {wanted, static_cast<double>(state.n_rows) / rows_each, state.prior.most_clusters()}));
   if (count < 2) return;
@@ -120,6 +116,46 @@ void Search::start(MixtureState& state, Moves& moves, Index chain) {
   moves.labels.run(state, atoms, true, workers);
   state.prior.make_room(state.n_clusters());
   state.update_parameters();
+}
+
+// A line of small clusters passes for one long one, and no cut in two improves on that. So, where
+// it is cheap, start again from many more clusters, and keep the result if it is clearly better.
+bool try_finer_clusters(MixtureState& state, Moves& moves, Workers& workers) {
+  constexpr Index kMostDimensions = 14;
+  const Index dimension = state.family->moment_dimension();
+  if (dimension == 0 || dimension > kMostDimensions || state.n_rows > 16 * kFirstPrefix)
+    return false;
+  Fields saved;
+  Archive saving = Archive::saving(saved);
+  state.archive(saving);
+  const double before = state.log_joint();
+  const double wanted = std::min(10.0 * static_cast<double>(state.n_clusters()), 300.0);
+  // From one cluster, so that the hyperparameters forget the present shapes. Each scattering then
+  // teaches them a smaller scale, which makes the next one sharper.
+  state.assign(std::vector<Label>(state.n_rows), workers);
+  for (int scattering = 0; scattering < 3; ++scattering) {
+    scatter_clusters(state, moves, wanted, workers);
+    for (int step = 0; step < 8; ++step) state.update_parameters();
+  }
+  for (int round = 0; round < 4; ++round) {
+    for (int step = 0; step < 3; ++step) relabel(state, moves, state.n_rows, workers);
+    split_and_merge(state, moves, workers);
+  }
+  state.update_parameters();
+  if (state.log_joint() > before + 5 * kClearGain) return true;
+  const std::pair progress{state.rng, state.work};
+  Archive restoring = Archive::restoring(saved);
+  state.archive(restoring);
+  std::tie(state.rng, state.work) = progress;
+  return false;
+}
+
+}  // namespace
+
+void Search::start(MixtureState& state, Moves& moves, Index chain) {
+  Workers workers;
+  state.assign(std::vector<Label>(prefix_near(kFirstPrefix, state)), workers);
+  scatter_clusters(state, moves, chain % 4 == 0 ? 1 : 3 << (chain % 4 - 1), workers);
 }
 
 void Search::round(MixtureState& state, Moves& moves, Workers& workers) {
@@ -141,6 +177,12 @@ void Search::round(MixtureState& state, Moves& moves, Workers& workers) {
   const double patience = std::clamp(kWorkWhileQuiet / (state.work - work_before), 3.0, 24.0);
   if (static_cast<double>(quiet_rounds_) < patience &&
       rounds_since_high_ < kMostRoundsWithoutHigh) {
+    return;
+  }
+  if (try_finer_clusters(state, moves, workers) && state.n_clusters() > most_clusters_) {
+    most_clusters_ = state.n_clusters();
+    rounds_since_high_ = 0;
+    quiet_rounds_ = 0;
     return;
   }
   *this = {};
