@@ -42,9 +42,9 @@ sanitize: sanitize-address sanitize-thread
 
 sanitize-address: SANITIZERS := address,undefined,float-cast-overflow
 # Without the longest statistical tests, whose moves all run in shorter ones too.
-sanitize-address: TESTS ?= -*EveryProcess.*:*Geweke.*Collapsed*:ManyRows.*
+sanitize-address: TESTS ?= -*EveryProcess.*:*Geweke.*:ManyRows.*:FeatureChain.*:*Move.*/geometric_*:*Move.*/bounded_*:*Move.*/buffet_*
 sanitize-thread: SANITIZERS := thread
-sanitize-thread: TESTS ?= *Thread*:*Repeatability.*:*Chain.*:*ManyRows.EveryMove:Fit.*:TableFamily.*
+sanitize-thread: TESTS ?= *Thread*:*Repeatability.*:GewekeManyRows.*:Fit.*:TableFamily.*
 sanitize-%: .venv/.build | $(GTEST)
 	$(BIN)/cmake -S . -B build/$* -G Ninja $(WITH_TESTS) -DCMAKE_BUILD_TYPE=None \
 	  -DDIMMIX_EIGEN_SOURCE="$$(echo "$(CURDIR)"/.venv/lib/python*/site-packages/eigency/eigen)" \
