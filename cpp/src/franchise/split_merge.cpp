@@ -22,7 +22,7 @@ Division::Division(FranchiseState& state, std::array<Label, 2> dishes)
     : state_(state),
       dishes_(dishes),
       weight_(state.weights[dishes[0]] + (is_split() ? state.weights[dishes[1]] : 0)) {
-  const auto is_at_stake = [=](Label dish) { return (dish == dishes[0]) | (dish == dishes[1]); };
+  const auto is_at_stake = [=](Label dish) { return dish == dishes[0] || dish == dishes[1]; };
   std::vector<Row> found;
   for (const Group& group : state.groups) {
     double share = 0;
