@@ -16,8 +16,19 @@ from dimmix.files.screening import AmbiguousNumberError, CellError, screen_colum
 from dimmix.files.spelling import is_text, quoted
 from dimmix.files.workbook import read_workbook
 
-_WORKBOOKS = {".xlsx", ".xlsm"}
+PARQUET = {".parquet", ".pq"}
+WORKBOOKS = {".xlsx", ".xlsm"}
 _UNREAD = {".xls", ".xlsb", ".ods", ".numbers", ".npz", ".json", ".jsonl", ".pkl", ".gz", ".zip"}
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file's data rows as the user wrote them, and where they stand, as in `Table`."""
+
+    cells: pd.DataFrame
+    row_numbers: NDArray[np.int64]
+    row_unit: str
+    separator: str | None  # as given, or as found in a text file
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,58 +63,72 @@ def read_table(
     Raises ValueError, with one line that names the cause, if the file is unusable or ambiguous.
     """
     path = Path(path)
-    suffix = path.suffix.lower()
     try:
         if decimal not in (None, ".", ","):
             raise ValueError(f"--decimal takes . or , and not {decimal!r}")
-        if skip_rows < 0:
-            raise ValueError("--skip-rows cannot be negative")
-        if path.stat().st_size == 0 and path.is_file():
-            raise ValueError("the file is empty")
-        if suffix in _UNREAD:
-            raise ValueError(f"{suffix} files are not read; save the table as .csv or .xlsx")
-
-        if suffix in (".parquet", ".pq", ".npy"):
-            source = _read_array(path) if suffix == ".npy" else _read_parquet(path)
-            numbers, unit = 1 + np.arange(len(source)), "row"
-        elif suffix in _WORKBOOKS:
-            grid, cells = read_workbook(path, sheet=sheet, skip_rows=skip_rows)
-            layout = find_layout(grid, header)
-            source = cells.iloc[layout.rows, list(layout.columns.values())]
-            source = source.set_axis(list(layout.columns), axis=1).reset_index(drop=True)
-            numbers, unit = grid.numbers[layout.rows], grid.unit
-        else:
-            grid, separator = read_delimited(
-                path, separator=separator, decimal=decimal, skip_rows=skip_rows, encoding=encoding
-            )
-            layout = find_layout(grid, header)
-            source = pd.DataFrame(
-                {
-                    name: pd.arrays.ArrowStringArray(grid.column(layout.rows, index))
-                    for name, index in layout.columns.items()
-                }
-            )
-            numbers, unit = grid.numbers[layout.rows], grid.unit
-            del grid  # as large as the file
-        # Semicolons come from countries that write 1.234 for a thousand and more.
-        return _screen(source, numbers, unit, ignore, decimal, trust_points=separator != ";")
+        source = read_source(
+            path,
+            sheet=sheet,
+            separator=separator,
+            decimal=decimal,
+            header=header,
+            skip_rows=skip_rows,
+            encoding=encoding,
+        )
+        return _screen(source, ignore, decimal)
     except OSError as error:
         raise ValueError(f"{path}: {(error.strerror or str(error)).lower()}") from None
     except ValueError as error:
         raise ValueError(f"{path}: {' '.join(str(error).splitlines())}") from None
 
 
-def _screen(
-    source: pd.DataFrame,
-    numbers: NDArray[np.int64],
-    unit: str,
-    ignore: Collection[str],
-    decimal: str | None,
+def read_source(
+    path: Path,
     *,
-    trust_points: bool,
-) -> Table:
-    if len(source) == 0:
+    sheet: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    skip_rows: int = 0,
+    encoding: str = "utf-8-sig",
+) -> Source:
+    """The first half of `read_table`: no column is screened, and errors do not name the file."""
+    suffix = path.suffix.lower()
+    if skip_rows < 0:
+        raise ValueError("--skip-rows cannot be negative")
+    if path.stat().st_size == 0 and path.is_file():
+        raise ValueError("the file is empty")
+    if suffix in _UNREAD:
+        raise ValueError(f"{suffix} files are not read; save the table as .csv or .xlsx")
+
+    if suffix in PARQUET or suffix == ".npy":
+        cells = _read_array(path) if suffix == ".npy" else _read_parquet(path)
+        numbers, unit = 1 + np.arange(len(cells)), "row"
+    elif suffix in WORKBOOKS:
+        grid, typed = read_workbook(path, sheet=sheet, skip_rows=skip_rows)
+        layout = find_layout(grid, header)
+        cells = typed.iloc[layout.rows, list(layout.columns.values())]
+        cells = cells.set_axis(list(layout.columns), axis=1).reset_index(drop=True)
+        numbers, unit = grid.numbers[layout.rows], grid.unit
+    else:
+        grid, separator = read_delimited(
+            path, separator=separator, decimal=decimal, skip_rows=skip_rows, encoding=encoding
+        )
+        layout = find_layout(grid, header)
+        cells = pd.DataFrame(
+            {
+                name: pd.arrays.ArrowStringArray(grid.column(layout.rows, index))
+                for name, index in layout.columns.items()
+            }
+        )
+        numbers, unit = grid.numbers[layout.rows], grid.unit
+    if len(cells) == 0:
         raise ValueError("the file has no rows")
+    return Source(cells, numbers, unit, separator)
+
+
+def _screen(read: Source, ignore: Collection[str], decimal: str | None) -> Table:
+    source, numbers, unit = read.cells, read.row_numbers, read.row_unit
     if unknown := [name for name in ignore if name not in source.columns]:
         listed = ", ".join(map(quoted, source.columns[:20]))
         raise ValueError(f"--ignore {quoted(unknown[0])} is not among the columns: {listed}")
@@ -111,7 +136,8 @@ def _screen(
         screening = screen_columns(
             source.drop(columns=list(ignore)),
             decimal=decimal,
-            trust_points=trust_points,
+            # Semicolons come from countries that write 1.234 for a thousand and more.
+            trust_points=read.separator != ";",
             row_name=lambda position: f"{unit} {numbers[position]}",
         )
     except AmbiguousNumberError as error:

@@ -4,14 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from dimmix.files.delimited import read_delimited
-from dimmix.files.layout import find_layout
 from dimmix.files.spelling import quoted
-from dimmix.files.table import _WORKBOOKS, _read_parquet
-from dimmix.files.workbook import read_workbook
+from dimmix.files.table import PARQUET, WORKBOOKS, read_source
 
-_PARQUET = {".parquet", ".pq"}
-TABLES = {".csv", ".tsv", ".tab", *_PARQUET, *_WORKBOOKS}
+TABLES = {".csv", ".tsv", ".tab", *PARQUET, *WORKBOOKS}
 
 _SAMPLE_ROWS = 1000
 _LEAD = 3  # A column is plainly the text if it has this many times the words of any other.
@@ -30,28 +26,21 @@ def read_text_column(
     skip_rows: int = 0,
 ) -> tuple[list[str], pd.DataFrame]:
     """The documents, and the whole table as the user wrote it."""
-    if skip_rows < 0:
-        raise ValueError("--skip-rows cannot be negative")
-    if path.suffix.lower() in _PARQUET:
-        source = _read_parquet(path)
-    else:
-        if path.suffix.lower() in _WORKBOOKS:
-            grid, _ = read_workbook(path, sheet=sheet, skip_rows=skip_rows)
-        else:
-            grid, _ = read_delimited(
-                path, separator=separator, decimal=None, skip_rows=skip_rows, encoding=encoding
-            )
-        layout = find_layout(grid, header)
-        source = pd.DataFrame(
-            {name: grid.column(layout.rows, at).to_pylist() for name, at in layout.columns.items()}
-        )
+    source = read_source(
+        path,
+        sheet=sheet,
+        separator=separator,
+        header=header,
+        skip_rows=skip_rows,
+        encoding=encoding,
+    ).cells
     if source.empty:
-        raise ValueError("the file has no rows")
+        raise ValueError("the file has no columns")
     if column is None:
         column = _wordiest(source)
         if (
             header is None
-            and path.suffix.lower() not in _PARQUET
+            and path.suffix.lower() not in PARQUET
             and len(column.split()) > _NAME_WORDS
         ):
             raise ValueError(
