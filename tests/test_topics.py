@@ -121,6 +121,12 @@ def test_arrays_for_pyldavis(fitted):
     assert given["vocab"] == WORDS
 
 
+def test_one_topic_is_too_few_for_pyldavis():
+    counts = np.full((20, 6), 5)
+    with pytest.raises(ValueError, match="needs two topics or more"):
+        dm.HMFM(**BRIEF).fit(counts).ldavis_arrays(counts)
+
+
 def test_it_follows_a_count_vectorizer():
     texts = [" ".join(np.repeat(WORDS, row)) for row in COUNTS]
     pipeline = make_pipeline(CountVectorizer(), dm.HMFM(**BRIEF))

@@ -203,8 +203,11 @@ class Hierarchical(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ChainEstim
         ]
 
     def ldavis_arrays(self, X: Any, vocabulary: Any = None) -> dict[str, Any]:
-        """For the counts ``X``: ``pyLDAvis.prepare(**model.ldavis_arrays(X))``."""
+        """For the counts ``X``: ``pyLDAvis.prepare(**model.ldavis_arrays(X), sort_topics=False)``,
+        which keeps the topics in the order of ``components_``."""
         words = self._words(vocabulary, "ldavis_arrays")
+        if self.n_clusters_ < 2:
+            raise ValueError("pyLDAvis needs two topics or more, but this model found one")
         counts = checked_counts(self, X, reset=False)
         return {
             "topic_term_dists": self.components_,
