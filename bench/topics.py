@@ -27,7 +27,7 @@ from dimmix._core.processes import PartitionLaw
 from dimmix.text import table
 
 PEER_SECONDS = 4.0
-ONE_CHAIN = {"n_chains": 1, "n_jobs": 1, "progress": False}
+ONE_CHAIN: dict[str, Any] = {"n_chains": 1, "n_jobs": 1, "progress": False}
 Rows = Iterator[list[str]]
 
 
@@ -158,10 +158,20 @@ def cache_share(seeds: range) -> Rows:
             chain = chain_of(_KeepingLookups(), counts, seed)
             seconds = timed(chain.warm_up, Limits(100)) + timed(draw, chain, 500)
             pairs = chain.save()["lookups"].reshape(-1, 2)
-            law = PartitionLaw.finite_mixture(priors.count_prior(stats.geom(0.02)), 1.0)
+            law = PartitionLaw.finite_mixture(priors.count_prior(stats.geom(0.1)), 1.0)
             share = timed(franchise.open_weights, law, pairs) / seconds
             distinct = len(np.unique(pairs, axis=0))
             yield [str(seed), name, f"{len(pairs):,}", f"{distinct:,}", f"{share:.2%}"]
+
+
+def peak_megabytes() -> str:
+    return f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6:.0f}"
+
+
+def in_fresh_process(measure: Callable[[int], list[str]], n_tokens: int) -> list[str]:
+    """So that the peak of memory is this measurement's own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        return fresh.submit(measure, n_tokens).result()
 
 
 def _sweep_large(n_tokens: int) -> list[str]:
@@ -174,30 +184,32 @@ def _sweep_large(n_tokens: int) -> list[str]:
     del chain
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         dm.HMFM(max_time=n_tokens / 1e6, random_state=0, **ONE_CHAIN).fit(counts)
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-    return [f"{n_tokens:,}", f"{n_topics:.0f}", f"{1e9 * each:.0f}", f"{megabytes:.0f}"]
+    return [f"{n_tokens:,}", f"{n_topics:.0f}", f"{1e9 * each:.0f}", peak_megabytes()]
 
 
 def scale(_seeds: range) -> Rows:
     """Early sweeps and a short fit, with 50,000 words. Target: linear, and within 1 GB."""
     yield ["tokens", "topics", "ns a token", "peak MB of the process"]
     for n_tokens in (1_000_000, 3_000_000, 10_000_000):
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-            yield fresh.submit(_sweep_large, n_tokens).result()
+        yield in_fresh_process(_sweep_large, n_tokens)
+
+
+def _search_large(n_tokens: int) -> list[str]:
+    model = dm.HMFM(n_warmup=8, n_draws=16, random_state=0, **ONE_CHAIN)
+    with (
+        threadpool_limits(1),
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+    ):
+        seconds = timed(model.fit, workloads.large_corpus(n_tokens))
+    each = f"{1e6 * seconds / n_tokens:.1f}"
+    return [f"{n_tokens:,}", str(model.n_clusters_), f"{seconds:.1f}", each, peak_megabytes()]
 
 
 def whole_search(_seeds: range) -> Rows:
     """A whole search and 24 sweeps, on 50 topics of 50,000 words. It takes several minutes."""
-    yield ["tokens", "topics", "seconds", "µs a token"]
+    yield ["tokens", "topics", "seconds", "µs a token", "peak MB of the process"]
     for n_tokens in (1_000_000, 10_000_000):
-        model = dm.HMFM(n_warmup=8, n_draws=16, random_state=0, **ONE_CHAIN)
-        seconds = timed(model.fit, workloads.large_corpus(n_tokens))
-        yield [
-            f"{n_tokens:,}",
-            str(model.n_clusters_),
-            f"{seconds:.1f}",
-            f"{1e6 * seconds / n_tokens:.1f}",
-        ]
+        yield in_fresh_process(_search_large, n_tokens)
 
 
 PARTS = {

@@ -51,7 +51,7 @@ class HMFM(Hierarchical):
 
     Parameters
     ----------
-    prior : a frozen scipy.stats distribution on 1, 2, ..., default ``geom(0.02)``
+    prior : a frozen scipy.stats distribution on 1, 2, ..., default ``geom(0.1)``
     gamma : float, or a frozen ``scipy.stats.gamma`` to learn it
     group_prior : a frozen scipy.stats distribution on 1, 2, ..., default ``poisson(50, loc=1)``
     group_gamma : float or a frozen ``scipy.stats.gamma``, default ``gamma(1)``
@@ -89,7 +89,7 @@ class HMFM(Hierarchical):
 
         group_prior = stats.poisson(50, loc=1) if self.group_prior is None else self.group_prior
         return {
-            "prior": stats.geom(0.02) if self.prior is None else self.prior,
+            "prior": stats.geom(0.1) if self.prior is None else self.prior,
             "group_prior": group_prior,
             "group_gamma": stats.gamma(1) if self.group_gamma is None else self.group_gamma,
         }

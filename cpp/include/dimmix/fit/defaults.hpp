@@ -37,7 +37,7 @@ struct Levels {
 };
 
 struct HmfmOptions {
-  CountPrior prior = CountPrior::geometric(0.02);
+  CountPrior prior = CountPrior::geometric(0.1);
   Concentration gamma = 1.0;
   CountPrior group_prior = CountPrior::poisson(50, 1);
   Concentration group_gamma = GammaPrior{1, 1};
