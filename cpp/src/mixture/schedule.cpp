@@ -58,7 +58,7 @@ void Schedule::tune(const MixtureState& state, SamplerOptions options) {
   // With few rows for each parameter, drawn parameters hold the rows that they were fitted to, and
   // only the moves that sum parameters out can free them.
   const double grip = dimension * static_cast<double>(state.n_clusters()) / n;
-  const double needed = std::min(4 * grip * grip, 1.0) / (1 + gibbs_cost / kDearSweep);
+  const double needed = std::clamp(4 * grip * grip - 0.1, 0.0, 1.0) / (1 + gibbs_cost / kDearSweep);
   share[kCollapsed] = std::max(share[kCollapsed], 2 * needed);
   share[kSplitMerge] = std::max(share[kSplitMerge], needed);
   const auto rate = [&](Move move, double guess) {

@@ -104,8 +104,7 @@ Size differences(const std::int32_t* before, const std::int32_t* after, Size cou
       const Ints numbers = lane_numbers() + static_cast<std::int32_t>(lane);
       flags |= (load(before + first + lane) != load(after + first + lane)) & (1 << numbers);
     }
-    unsigned differing = 0;
-    for (Size lane = 0; lane < kFloats; ++lane) differing |= flags[lane];
+    unsigned differing = fold<std::int32_t>(flags, [](auto a, auto b) { return a | b; });
     if (count - first < kGroup) differing &= (1U << (count - first)) - 1;
     for (; differing != 0; differing &= differing - 1) {
       positions[found++] = static_cast<std::int32_t>(first + __builtin_ctz(differing));
@@ -129,6 +128,7 @@ Change density_change(const Scores& given, Size n_removed, const float* log_mixt
   constexpr float kHighest = 32;
   constexpr float kLowest = 1 / kHighest;
   constexpr float kLogHighest = 60;
+  constexpr Size kRun = 16;  // So many factors cannot overflow.
   const Scores scores = given;
   Floats product = splat(1.0F);
   Ints exponent = {};
@@ -147,19 +147,15 @@ Change density_change(const Scores& given, Size n_removed, const float* log_mixt
     lowest = smaller(lowest, factor);
     highest = larger(highest, factor);
     product *= smaller(larger(factor, splat(kLowest)), splat(kHighest));
-    exponent += take_exponent<float>(product);
+    if (row % (kRun * kFloats) == 0) exponent += take_exponent<float>(product);
   }
+  exponent += take_exponent<float>(product);
   const Ints outside = ((lowest < kLowest) & 1) | ((highest > kHighest) & 2);
-  const Floats logs = log<float>(product);
-  std::int32_t flags = 0;
-  std::int32_t exponents = 0;
-  float fractions = 0;
-  for (Size lane = 0; lane < kFloats; ++lane) {
-    flags |= outside[lane];
-    exponents += exponent[lane];
-    fractions += logs[lane];
-  }
-  return {exponents * 0.6931471805599453 + fractions, (flags & 1) != 0, (flags & 2) != 0};
+  const std::int32_t flags = fold<std::int32_t>(outside, [](auto a, auto b) { return a | b; });
+  const std::int32_t exponents = fold<std::int32_t>(exponent, [](auto a, auto b) { return a + b; });
+  const float fraction = fold<float>(product, [](auto a, auto b) { return a * b; });
+  return {exponents * 0.6931471805599453 + log<float>(splat(fraction))[0], (flags & 1) != 0,
+          (flags & 2) != 0};
 }
 
 void add_logs(const float* factors, Size count, float* logs) {

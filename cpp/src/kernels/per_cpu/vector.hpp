@@ -71,6 +71,18 @@ DIMMIX_INLINE Lanes smaller(Lanes a, Lanes b) {
   return a < b ? a : b;
 }
 
+/// Combines the lanes pairwise, which takes far less time than one after another.
+template <class Item, Size Bytes = kVectorBytes, class Combine>
+DIMMIX_INLINE Item fold(typename VectorOf<Item, Bytes>::Type lanes, Combine combine) {
+  if constexpr (Bytes == 16) {
+    return combine(combine(lanes[0], lanes[2]), combine(lanes[1], lanes[3]));
+  } else {
+    typename VectorOf<Item, Bytes / 2>::Type halves[2];
+    __builtin_memcpy(halves, &lanes, Bytes);
+    return fold<Item, Bytes / 2>(combine(halves[0], halves[1]), combine);
+  }
+}
+
 DIMMIX_INLINE Ints lane_numbers() {
   static constexpr std::int32_t kNumbers[kGroup] = {0, 1, 2,  3,  4,  5,  6,  7,
                                                     8, 9, 10, 11, 12, 13, 14, 15};
