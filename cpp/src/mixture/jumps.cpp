@@ -10,7 +10,8 @@ namespace dimmix {
 namespace {
 
 // The affinity of no partner at all. It lets an atom that overlaps no other be passed over quickly.
-constexpr double kNoPartner = 0.01;
+constexpr double kNoPartner = 0.1;
+constexpr Index kAttemptsPerUpdate = 8;
 
 /// The lighter part's share of a cut atom, which follows the prior: uniform below 1/2 or, half the
 /// time if the prior favours tiny weights, uniform in its logarithm.
@@ -54,6 +55,11 @@ Index Jumps::run(MixtureState& state, Atoms& atoms, Index count, Workers& worker
     } else {
       is_cutting = !is_cutting;
     }
+    // The number of atoms and their prior scale pull on each other.
+    if (attempt % kAttemptsPerUpdate == kAttemptsPerUpdate - 1) {
+      state.family->update_hyperparameters(atoms.components, state.rng);
+      state.work += state.costs.cluster;
+    }
   }
   return accepted;
 }
@@ -91,7 +97,7 @@ double Jumps::weigh_partners(MixtureState& state, const Atoms& atoms, ConstValue
     if (atoms.weights[atom] <= weight) continue;
     const double fit = family.log_likelihood(light_.statistics, atoms.components[atom].parameters);
     // A falling power of the Kullback-Leibler divergence, which grows with the dimension.
-    const double nearness = 1 / (1 + std::abs(own_fit - fit) / (weight * 4 * dimension_));
+    const double nearness = 1 / (1 + std::abs(own_fit - fit) / (weight * 2 * dimension_));
     const double square = nearness * nearness;
     sum += affinities_[atom] = square > 0 ? square * square : 0;
   }

@@ -10,7 +10,7 @@ namespace {
 // Each extra move's work, as a multiple of the Gibbs sweep's. Where the number of clusters moves,
 // the move that moves it most cheaply gets the most. Where it never does, each gets a share as
 // insurance, which is smaller when sweeps are dear.
-constexpr double kMostShare = 4;
+constexpr double kMostShare = 3;
 constexpr double kLeastShare = 0.02;
 constexpr double kInsurance = 0.4;
 constexpr double kDearSweep = 3e5;
