@@ -155,6 +155,7 @@ bool Jumps::try_fusion(MixtureState& state, Atoms& atoms, Workers& workers) {
   const Family& family = *state.family;
   const Index light = uniform_index(state.rng, atoms.size());
   const double light_weight = atoms.weights[light];
+  if (light_weight == std::ranges::max(atoms.weights)) return false;
   const ConstValues light_parameters = atoms.components[light].parameters;
   family.expect(light_parameters, light_weight, light_.statistics);
   state.work += 0.4 * state.costs.cluster;

@@ -40,7 +40,7 @@ std::array<double, Schedule::kMoves> Schedule::shares(double gibbs_cost, double 
   const double activity = best / (best + kSomeActivity);
   const double insurance = kInsurance * (0.05 + 0.95 / (1 + gibbs_cost / kDearSweep));
   for (double& yield : yields) {
-    const double earned = kLeastShare + kMostShare * (yield / best) * (yield / best);
+    const double earned = kLeastShare + kMostShare * std::pow(yield / best, 4);
     yield = std::lerp(insurance, earned, activity);
   }
   return yields;
