@@ -21,7 +21,7 @@ def _fit(n_rows: int, **settings: object) -> tuple[float, float, int]:
     model = dm.MFM(random_state=0, **settings).fit(rows)
     seconds = time.perf_counter() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e3
+        1e6 if sys.platform == "darwin" else 1e6 / 1024
     )
     return seconds, peak, model.posterior_.n_draws
 

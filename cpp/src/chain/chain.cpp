@@ -16,7 +16,7 @@ constexpr Index kMostSweeps = 16384;
 constexpr double kMostWork = 2e10;
 
 constexpr Index kMostSizeDraws = 65536;
-constexpr double kSnapshotBudget = 16e6;
+constexpr double kSnapshotBudget = 8e6;
 
 Index stride_for(Index n_draws, Index capacity) {
   const auto least = static_cast<std::size_t>((n_draws + capacity - 1) / capacity);

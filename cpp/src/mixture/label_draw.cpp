@@ -33,6 +33,8 @@ void LabelDraw::run(MixtureState& state, const Atoms& atoms, bool afresh, Worker
   const bool few_moved = 3 * n_moved + 8 * atoms.size() < state.n_rows;
   if (afresh || !few_moved || !apply_moves(state, tasks.size(), workers)) state.recount(workers);
 
+  if (afresh) moves_.clear();  // Most rows have moved, and their lists are long.
+
   state.occupied.clear();
   for (const Label slot : atoms.slots) {
     state[slot].size() > 0 ? state.occupied.push_back(slot) : state.release(slot);

@@ -22,8 +22,6 @@ void accumulate(const kernels::Change& part, kernels::Change& whole) {
 double LikelihoodJudge::margin(MixtureState& state, const Atoms& atoms, const Proposal& proposal,
                                Workers& workers) {
   const Index n = state.n_rows;
-  room(log_densities_, padded(n));
-  room(proposed_, padded(n));
   changed_.clear();
   for (const Index atom : proposal.removed) changed_.push_back(atoms.components[atom]);
   changed_.insert(changed_.end(), proposal.added.begin(), proposal.added.end());
@@ -54,7 +52,9 @@ double LikelihoodJudge::margin(MixtureState& state, const Atoms& atoms, const Pr
 kernels::Change LikelihoodJudge::change_over(MixtureState& state, const Atoms& atoms,
                                              Index n_removed, Index first, Index last,
                                              Workers& workers) {
+  room(proposed_, padded(last));
   if (n_known_ < last) {
+    room(log_densities_, padded(last));
     log_mixture_density(state, atoms.components, n_known_, last, log_densities_.data(), workers);
     n_known_ = last;
   }

@@ -160,7 +160,8 @@ void Search::start(MixtureState& state, Moves& moves, Index chain) {
 
 void Search::round(MixtureState& state, Moves& moves, Workers& workers) {
   constexpr Index kMostRoundsWithoutHigh = 32;
-  constexpr double kWorkWhileQuiet = 1e7;
+  // Few rows leave many local optima, and make patience cheap.
+  const double work_while_quiet = state.family->n_rows() < 2 * kFirstPrefix ? 1e7 : 3e6;
   const double work_before = state.work;
   for (int step = 0; step < 3; ++step) relabel(state, moves, state.n_rows, workers);
   if (state.family->has_latents() && most_clusters_ == 0 && state.n_rows < 2 * kFirstPrefix) {
@@ -174,7 +175,7 @@ void Search::round(MixtureState& state, Moves& moves, Workers& workers) {
   quiet_rounds_ = gain > kClearGain ? 0 : quiet_rounds_ + 1;
   rounds_since_high_ = state.n_clusters() > most_clusters_ ? 0 : rounds_since_high_ + 1;
   most_clusters_ = std::max(most_clusters_, state.n_clusters());
-  const double patience = std::clamp(kWorkWhileQuiet / (state.work - work_before), 3.0, 24.0);
+  const double patience = std::clamp(work_while_quiet / (state.work - work_before), 3.0, 24.0);
   if (static_cast<double>(quiet_rounds_) < patience &&
       rounds_since_high_ < kMostRoundsWithoutHigh) {
     return;

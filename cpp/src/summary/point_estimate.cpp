@@ -254,9 +254,9 @@ std::vector<Label> least_information_loss(const LabelDraws<Item>& draws) {
     widest = std::max<double>(widest, count_clusters(draw) + kSpareClusters);
   }
   // With very many clusters or rows, the overlaps fit in memory only for some of the draws.
-  const double cells = std::max(widest * widest, static_cast<double>(draws.front().size()) / 2);
+  const double cells = std::max(widest * widest, 2 * static_cast<double>(draws.front().size()));
   const auto n_used =
-      static_cast<Index>(std::min<double>(draws.size(), std::max(kMostCells / cells, 8.0)));
+      static_cast<Index>(std::min<double>(draws.size(), std::max(kMostCells / cells, 16.0)));
   if (n_used * widest * widest > 4 * kMostCells) return by_falling_size(draws.back());
   LabelDraws<Item> used;
   for (Index at = 0; at < n_used; ++at) used.push_back(draws[at * std::ssize(draws) / n_used]);

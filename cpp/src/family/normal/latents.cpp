@@ -5,12 +5,19 @@ namespace dimmix::normal_family {
 
 void NormalRows::start_latents(Generator& rng) {
   data_.start_latents(rng);
-  weights_.assign(tails_ ? n_rows() : 0, 1);
   has_started_ = true;
+  weights_.clear();
+  if (tails_) set_heaviness(tails_->heaviness());
 }
 
 void NormalRows::set_heaviness(double heaviness) {
-  if (tails_) tails_->set_heaviness(heaviness);
+  if (!tails_) return;
+  tails_->set_heaviness(heaviness);
+  if (has_started_ && heaviness > 0) {
+    weights_.resize(n_rows(), 1);
+  } else {
+    weights_ = std::vector<double>();
+  }
 }
 
 double NormalRows::latent_urgency(ConstValues parameters) const {
@@ -37,7 +44,7 @@ void NormalRows::update_latent_law(Rows rows, const Label* labels,
     const ObservedPart part = observed(rows[at], by_label[labels[rows[at]]].parameters, scratch);
     evidence.add(part.distance(), part.n_cells());
   }
-  tails_->set_heaviness(evidence.draw_heaviness(rng));
+  set_heaviness(evidence.draw_heaviness(rng));
 }
 
 void NormalRows::redraw_latents(Rows rows, const Label* labels, std::span<const Component> by_label,
@@ -56,7 +63,7 @@ void NormalRows::redraw_latents(Rows rows, const Label* labels, std::span<const 
         data_.set_latent(row, column, parameters[column] + gaps[cell]);
       }
     }
-    if (tails_) weights_[row] = weight;
+    if (!weights_.empty()) weights_[row] = weight;
     redraw_intervals(row, parameters, weight, rng);
   }
 }
@@ -105,6 +112,7 @@ double NormalRows::log_latent_density() const {
 std::vector<double> NormalRows::latents() const {
   std::vector<double> values = data_.latents();
   values.insert(values.end(), weights_.begin(), weights_.end());
+  if (tails_ && weights_.empty()) values.resize(values.size() + n_rows(), 1);
   return values;
 }
 
@@ -115,6 +123,7 @@ void NormalRows::set_latents(ConstValues values) {
   weights_.assign(values.end() - static_cast<Index>(n_weights), values.end());
   for (const double weight : weights_) require_positive(weight, "a stored weight");
   has_started_ = true;
+  if (tails_) set_heaviness(tails_->heaviness());
 }
 
 }  // namespace dimmix::normal_family
