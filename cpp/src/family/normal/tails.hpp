@@ -15,7 +15,7 @@ class Tails {
   explicit Tails(std::optional<double> dof) : learned_(!dof) {
     require(!dof || *dof > 2, "tail_dof must be above 2, or clusters have no covariance; got ",
             dof.value_or(0));
-    set_heaviness(dof && *dof > 1e4 ? 0 : 1 / dof.value_or(8));
+    set_heaviness(dof && *dof <= 1e4 ? 1 / *dof : 0);
   }
 
   [[nodiscard]] bool is_learned() const { return learned_; }
