@@ -91,8 +91,9 @@ def test_each_sampler_matches_the_enumerated_posterior(family, tails):
 def test_the_tails_are_learned(dof):
     shape = np.array([[1, 0.6], [0.6, 1]])
     X = stats.multivariate_t([0, 0], shape, dof).rvs(6000, np.random.default_rng(0))
-    model = dm.MFM(n_chains=2, n_draws=300, random_state=0).fit(X)
+    model = dm.MFM(random_state=0).fit(X)
     assert model.n_clusters_ == 1
+    assert model.converged_
     assert np.median(model.posterior_.trace["inverse_tail_dof"]) == pytest.approx(1 / dof, abs=0.03)
     assert model.covariances_[0] == pytest.approx(shape / (1 - 2 / dof), rel=0.08)
     exact = stats.multivariate_t([0, 0], shape, dof).logpdf(X[:200])

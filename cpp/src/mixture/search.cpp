@@ -29,8 +29,18 @@ void isolate_gross_outliers(MixtureState& state, Moves& moves, Workers& workers)
     const auto worst = std::ranges::find_if(outlying, [&](Row row) {
       return state[state.labels[row]].size() > 2 && !state.family->is_incomplete(row);
     });
-    if (worst == outlying.end() || moves.split_merge.split_if_better(
-                                       state, state.labels[*worst], *worst, workers) < kGrossGain) {
+    if (worst == outlying.end()) return;
+    // The row must lie far out: 20 deviations, or as far as its own pull on the cluster allows.
+    // Otherwise the split would only cut an ordinary heavy tail from its core.
+    const Cluster& cluster = state[state.labels[*worst]];
+    std::vector<double> row(cluster.statistics.size());
+    state.family->summarise({&*worst, 1}, row, workers.scratch());
+    const double shortfall =
+        state.family->log_likelihood(cluster.statistics, cluster.parameters) / cluster.size() -
+        state.family->log_likelihood(row, cluster.parameters);
+    if (shortfall < std::min(200.0, cluster.size() / 16) ||
+        moves.split_merge.split_if_better(state, state.labels[*worst], *worst, workers) <
+            kGrossGain) {
       return;
     }
   }
@@ -94,6 +104,28 @@ double seek_rare_clusters(MixtureState& state, Moves& moves, Workers& workers) {
   moves.collapsed.run(state, is_short ? Rows(0, state.n_rows) : Rows(outlying), workers);
   state.update_parameters();
   return gain;
+}
+
+// A core and a halo can imitate one heavy-tailed cluster, and given the rows' latent weights no
+// merge of the two pays. So take the lighter away, and leave it to splits to restore a real one.
+void dissolve_nested_clusters(MixtureState& state, Moves& moves, Workers& workers) {
+  const double nested = 0.7 * std::sqrt(static_cast<double>(state.family->moment_dimension()));
+  for (const Label slot : std::vector(state.occupied)) {
+    if (state[slot].size() == 0) continue;
+    const Label nearest = nearest_cluster(state, slot);
+    const auto fit = [&](Label under) {
+      return state.family->log_likelihood(state[slot].statistics, state[under].parameters);
+    };
+    if (nearest == slot || fit(slot) - fit(nearest) > nested * state[slot].size()) continue;
+    const Label lighter = state[slot].size() < state[nearest].size() ? slot : nearest;
+    moves.atoms.set_to_clusters(state);
+    moves.atoms.retire(std::ranges::find(state.occupied, lighter) - state.occupied.begin());
+    moves.labels.run(state, moves.atoms, true, workers);
+    for (int step = 0; step < 4; ++step) {
+      state.update_parameters();
+      state.update_latents(workers);
+    }
+  }
 }
 
 // Replaces the clusters by as many as is safe, up to `wanted`, around random rows.
@@ -169,6 +201,9 @@ void Search::round(MixtureState& state, Moves& moves, Workers& workers) {
   }
   if (state.family->has_latents() && state.n_rows <= 16 * kFirstPrefix)
     state.update_latents(workers);
+  if (state.family->has_latents() && quiet_rounds_ == 1 && state.n_rows <= 16 * kFirstPrefix) {
+    dissolve_nested_clusters(state, moves, workers);
+  }
   double gain = split_and_merge(state, moves, workers);
   gain = std::max(gain, seek_rare_clusters(state, moves, workers));
 
