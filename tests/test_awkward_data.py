@@ -60,7 +60,7 @@ def test_mixed_precisions():
     X = normals(4000, 2) + np.outer(truth, [8, 0])
     model = fit(np.r_[X[:2000].round(), X[2000:].round(2)])
     assert_finds(model, truth)
-    assert "0.01 or 1" in model.summary()
+    assert "0.01 or 1 (column 0 and column 1)" in model.summary()
 
 
 def test_a_detection_limit(blobs):

@@ -94,9 +94,13 @@ void find_coarser_grids(Tallies tallies, double finest, Rounding& rounding) {
     std::erase_if(piles, [&](const Tally& pile) {
       return pile.value == tallies.front().value || pile.value == tallies.back().value;
     });
-    if (piles.size() < 3) return;
-    const Rounding::Grid grid{piles[0].value, common_step(piles, std::max(finest, 1.9 * finer))};
-    if (grid.step == 0) return;
+    // Chance makes a small pile here and there, which would spoil the grid: drop the smallest.
+    Rounding::Grid grid{0, 0};
+    for (double least = 8; grid.step == 0; least *= 2) {
+      if (piles.size() < 3) return;
+      grid = {piles[0].value, common_step(piles, std::max(finest, 1.9 * finer))};
+      std::erase_if(piles, [&](const Tally& pile) { return pile.count < least; });
+    }
     rounding.coarser.push_back(grid);
     std::erase_if(tallies, [&](const Tally& one) { return !lies_on(grid, one.value, finer); });
     finer = grid.step;
