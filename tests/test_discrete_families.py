@@ -1,7 +1,5 @@
 """Categorical, Poisson and multinomial clusters, and products of families, at their defaults."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,39 +12,6 @@ from sklearn.metrics import adjusted_rand_score
 import dimmix as dm
 from dimmix._core import families as core
 from dimmix._core import tables
-from dimmix.families.base import Built, Family
-from dimmix.families.whole import build_on_whole_numbers
-
-
-class CoreFamily(Family):
-    """Fits whatever ``make`` builds from a block."""
-
-    def __init__(self, make):
-        self.make = make
-
-    def _build(self, block):
-        return self.make(block)
-
-    def _unpack(self, stored, scales):
-        return {"stored": stored}
-
-    def _describe(self):
-        return "a test's family"
-
-
-def words(block):
-    return build_on_whole_numbers(block, lambda counts: tables.multinomial(counts, None))
-
-
-def normals_and_a_flag(block):
-    def part(family, at):
-        own = replace(
-            block, values=block.values[:, at], scales=block.scales[at], names=block.names[at]
-        )
-        return family._build(own).core
-
-    parts = [part(dm.Gaussian(), slice(0, 2)), part(dm.Categorical(), slice(2, 3))]
-    return Built(tables.columns(parts), [])
 
 
 def fit(family, X, n_draws=500):
@@ -64,7 +29,7 @@ ONE_CLASS = {
     "few events": (dm.Poisson(), lambda rng: rng.poisson(0.3, (500, 10))),
     "rare events": (dm.Poisson(), lambda rng: rng.poisson(0.02, (500, 20))),
     "many events": (dm.Poisson(), lambda rng: rng.poisson([3, 50, 1e5], (500, 3))),
-    "words": (CoreFamily(words), lambda rng: rng.multinomial(30, np.full(20, 0.05), 300)),
+    "words": (dm.Multinomial(), lambda rng: rng.multinomial(30, np.full(20, 0.05), 300)),
 }
 
 
@@ -101,14 +66,16 @@ def test_rates_are_found_however_far_apart():
 def test_word_clusters_are_found():
     rng = np.random.default_rng(3)
     truth = np.repeat([0, 1, 2], 60)
-    model = fit(CoreFamily(words), rng.multinomial(40, rng.dirichlet(np.full(100, 0.2), 3)[truth]))
+    model = fit(dm.Multinomial(), rng.multinomial(40, rng.dirichlet(np.full(100, 0.2), 3)[truth]))
     assert adjusted_rand_score(truth, model.labels_) == 1
 
 
 def test_an_unrelated_flag_does_not_split_blobs(blobs):
     X, truth = blobs
     flags = np.random.default_rng(4).integers(2, size=len(X))
-    model = fit(CoreFamily(normals_and_a_flag), np.column_stack([X, flags]))
+    model = fit(
+        dm.Columns([([0, 1], dm.Gaussian()), (2, dm.Categorical())]), np.column_stack([X, flags])
+    )
     assert adjusted_rand_score(truth, model.labels_) == 1
     without = fit(dm.Gaussian(), X).posterior_.pmf("n_clusters")[2]
     assert model.posterior_.pmf("n_clusters")[2] > without - 0.2
@@ -129,7 +96,7 @@ def test_predictions_are_probabilities_and_ignore_the_other_rows():
     assert np.exp(model.score_samples(every_row[:1])) == pytest.approx(chances[0], rel=1e-4)
     rows, _ = model.sample(20_000)
     assert np.bincount(rows.astype(int) @ [3, 1]) / 20_000 == pytest.approx(chances, abs=0.015)
-    with pytest.raises(ValueError, match=r"row 1, column 0 holds 2, .* codes up to 1"):
+    with pytest.warns(UserWarning, match="column 0 holds 2.0, which fitting never saw"):
         model.predict([[0, 0], [2, 0]])
 
 
@@ -143,7 +110,7 @@ def test_one_poisson_cluster_predicts_a_negative_binomial():
     assert np.exp(model.score_samples([[1], [4], [7]])) == pytest.approx(expected, rel=0.1)
 
 
-@pytest.mark.parametrize("family", [dm.Categorical(), dm.Poisson(), CoreFamily(words)])
+@pytest.mark.parametrize("family", [dm.Poisson(), dm.Multinomial()])
 @pytest.mark.parametrize(
     ("value", "cause"), [(-1, "negative"), (0.5, "whole number"), (2e9, "at most")]
 )
@@ -169,8 +136,8 @@ def test_a_bad_setting_is_named(family, message):
 
 
 def test_too_many_levels_are_refused():
-    with pytest.raises(ValueError, match="column 1 has codes up to"):
-        fit(dm.Categorical(), [[0, 1], [1, 5_000_000]])
+    with pytest.raises(ValueError, match="column 1 has 10,001 different values"):
+        fit(dm.Categorical(), np.c_[np.zeros(10_001), np.arange(10_001)])
 
 
 def test_a_product_needs_families_on_the_same_rows():
@@ -194,7 +161,7 @@ def test_a_product_needs_families_on_the_same_rows():
         array_shapes(min_dims=2, max_dims=2, max_side=6),
         elements=st.sampled_from([0, 1, 2, 300]),
     ),
-    st.sampled_from([dm.Categorical(), dm.Poisson(), CoreFamily(words)]),
+    st.sampled_from([dm.Categorical(), dm.Poisson(), dm.Multinomial()]),
 )
 def test_any_small_table_gets_probabilities(X, family):
     scores = fit(family, X, n_draws=50).score_samples(X)

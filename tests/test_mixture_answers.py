@@ -18,7 +18,7 @@ def test_galaxy_matches_the_published_posterior(sampler):
         family=dm.IndependentGaussian(resolution=0),
         prior=stats.randint(1, 31),
         sampler=sampler,
-        n_draws=100_000 if sampler == "collapsed" else None,
+        n_draws=400_000 if sampler == "collapsed" else None,
         random_state=0,
     ).fit(dm.datasets.galaxy())
     assert model.posterior_.pmf("n_components")[2:9] == pytest.approx(PUBLISHED, abs=0.01)

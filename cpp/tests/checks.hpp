@@ -64,7 +64,7 @@ inline testing::AssertionResult agree(Estimate found, Estimate expected) {
 
 /// Kolmogorov and Smirnov's test of independent draws, at a level of about 1e-4.
 template <class Cdf>
-testing::AssertionResult follow(std::vector<double> draws, Cdf cdf) {
+testing::AssertionResult follow(std::vector<double> draws, const Cdf& cdf) {
   std::ranges::sort(draws);
   const auto count = static_cast<double>(draws.size());
   double distance = 0;

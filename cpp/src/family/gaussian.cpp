@@ -162,7 +162,7 @@ class Conjugate final : public Clusters<Side> {
     auto next = out.begin();
     if (mean_.is_learned()) *next++ = mean_.precision();
     if (covariance_.is_traced()) *next++ = covariance_.diagonal(0);
-    if (has_learned_tails()) *next = this->tails()->heaviness();
+    if (const auto& tails = this->tails(); tails && tails->is_learned()) *next = tails->heaviness();
   }
 
  private:

@@ -33,6 +33,7 @@ Case multinomial(const std::string& name, Index n_words, const MultinomialPrior&
 Case categorical(const std::string& name, const std::vector<double>& levels,
                  std::optional<double> concentration) {
   std::vector<ColumnScale> scales;
+  scales.reserve(levels.size());
   for (const double count : levels) scales.push_back({0.45 * (count - 1), 1, 0, count - 1, 0, 1});
   return {name, std::ssize(levels),
           [=](DataView data) { return make_family(data, scales, CategoricalPrior{concentration}); },
@@ -81,6 +82,7 @@ Case product(const std::string& name, const std::vector<Case>& parts) {
     std::vector<std::unique_ptr<Family>> families;
     for (Index first = 0; const Case& part : parts) {
       std::vector<double> own;
+      own.reserve(data.n_rows * part.n_columns);
       for (Index cell = 0; cell < data.n_rows * part.n_columns; ++cell) {
         own.push_back(data.at(cell / part.n_columns, first + cell % part.n_columns));
       }

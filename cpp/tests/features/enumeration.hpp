@@ -14,8 +14,8 @@ using Table = std::vector<std::vector<double>>;
 
 /// What is compared: whether there are 0, 1, ... 4 features, and the entries of Z Zᵀ.
 inline std::vector<double> statistics(const Features& features, int n) {
-  std::vector<double> values;
-  for (std::size_t count = 0; count < 5; ++count) values.push_back(features.size() == count);
+  std::vector<double> values(5);
+  if (features.size() < values.size()) values[features.size()] = 1;
   for (int i = 0; i < n; ++i) {
     for (int j = 0; j <= i; ++j) {
       values.push_back(0);

@@ -180,8 +180,10 @@ TEST(FeatureChain, LearnedScalesMatchQuadrature) {
   enumeration::Average expected;
   for (const Features& features : enumeration::all_matrices(3, 3)) {
     const double prior = up_to_three()(features, 3);
-    for (double noise = 0.02; noise < 5; noise += 0.04) {
-      for (double feature = 0.15; feature < 40; feature *= 1.2) {
+    for (int i = 0; i < 125; ++i) {
+      for (int j = 0; j < 31; ++j) {
+        const double noise = 0.02 + 0.04 * i;
+        const double feature = 0.15 * std::pow(1.2, j);
         const double precision = 1 / (feature * feature);
         const double density = std::exp(-0.5 * noise * noise - precision) * precision * precision;
         std::vector<double> values = enumeration::statistics(features, 3);
@@ -205,7 +207,8 @@ TEST(FeatureChain, LearnedAlphaMatchesQuadrature) {
         enumeration::likelihood(three_rows(), features, kNoise, kFeature, true);
     std::vector<double> values = enumeration::statistics(features, 3);
     values.push_back(0);
-    for (double alpha = 0.02; alpha < 5; alpha *= 1.3) {
+    for (int step = 0; step < 22; ++step) {
+      const double alpha = 0.02 * std::pow(1.3, step);
       values.back() = alpha;
       const double density = std::pow(alpha, 4) * std::exp(-6 * alpha);
       expected.add(density * enumeration::buffet(alpha)(features, 3) * likelihood, values);

@@ -40,10 +40,11 @@ class MeanPrior {
   }
 
   /// Draws μ given the statistics and the whitening in `parameters`.
-  void draw(ConstValues statistics, Index block, Vector z, Values parameters) const {
-    layout_.whitening(parameters, block).template triangularView<Eigen::Lower>().solveInPlace(z);
-    layout_.mean(parameters, block) =
-        posterior_mean(statistics, block) + z / std::sqrt(precision_ + statistics.back());
+  void draw(ConstValues statistics, Index block, const Vector& normals, Values parameters) const {
+    auto mean = layout_.mean(parameters, block);
+    mean = normals / std::sqrt(precision_ + statistics.back());
+    layout_.whitening(parameters, block).template triangularView<Eigen::Lower>().solveInPlace(mean);
+    mean += posterior_mean(statistics, block);
   }
 
   [[nodiscard]] double log_density(ConstValues parameters) const {
