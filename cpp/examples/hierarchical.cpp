@@ -42,7 +42,8 @@ void cluster_rows_in_groups() {
     values.push_back((uniform(rng) < 0.25 * groups.back() ? 20 : 0) + normal(rng));
   }
   const auto [top, group] = hmfm();
-  const Posterior posterior = fit(Franchise(top, group, gaussian(table(values)), groups), kOptions);
+  const Posterior posterior =
+      fit(Franchise(top, group, student_t(table(values)), groups), kOptions);
   std::printf("Rows in groups: %d clusters\n", std::ranges::max(estimate_labels(posterior)) + 1);
 }
 

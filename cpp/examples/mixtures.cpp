@@ -34,13 +34,13 @@ int main() {
   const std::vector<double> values = simulate();
   const DataView data = table(values, 2);
 
-  report("MFM", {mfm({.prior = CountPrior::poisson(2, /*loc=*/1)}), gaussian(data)});
+  report("MFM", {mfm({.prior = CountPrior::poisson(2, /*loc=*/1)}), student_t(data)});
   report("dynamic MFM", {mfm({.gamma = GammaPrior{2, 1}, .dynamic = true}),
                          make_family(RealColumns(data), IndependentGaussianPrior{})});
   report("DPM", {dpm({.alpha = 0.5}),
                  make_family(RealColumns(data), GaussianPrior{Covariance::diagonal})});
   try {
-    report("No model", {mfm({.gamma = -1.0}), gaussian(data)});
+    report("No model", {mfm({.gamma = -1.0}), student_t(data)});
   } catch (const InvalidInput& error) {
     std::printf("Refused: %s\n", error.what());
   }

@@ -7,7 +7,7 @@ using namespace dimmix;
 
 int main() {
   const std::vector<double> values{-2.11, -1.73, -1.58, -0.24, 0.31, 1.92, 2.26, 2.47};
-  const Mixture model(mfm(), gaussian(table(values)));
+  const Mixture model(mfm(), student_t(table(values)));
   MixtureChain chain(model, /*seed=*/1);
   chain.warm_up();
 

@@ -37,7 +37,8 @@ def with_spread(mean: float, deviation: float) -> str:
     decimals = 1 - int(np.floor(np.log10(max(deviation, 1e-300))))
     if -6 <= decimals <= 6 and abs(mean) < 1e12:
         places = max(decimals, 0)
-        return f"{mean:z,.{places}f} ± {deviation:,.{places}f}"
+        mark = "," if abs(mean) >= 10_000 else ""  # A year takes none.
+        return f"{mean:z{mark}.{places}f} ± {deviation:{mark}.{places}f}"
     return f"{mean:.6g} ± {deviation:.2g}"
 
 

@@ -24,8 +24,8 @@ WordEmissions topics_of(DataView data) {
 
 Posterior fit_named(std::string_view name, DataView data) {
   const FitOptions options{.seed = 7, .n_chains = 2, .n_warmup = 16, .n_draws = 25};
-  if (name == "MFM") return fit(Mixture(mfm(), gaussian(data)), options);
-  if (name == "DPM") return fit(Mixture(dpm(), gaussian(data)), options);
+  if (name == "MFM") return fit(Mixture(mfm(), student_t(data)), options);
+  if (name == "DPM") return fit(Mixture(dpm(), student_t(data)), options);
   if (name == "HMFM" || name == "HDP") {
     const auto [top, group] = name == "HDP" ? hdp() : hmfm();
     return fit(Franchise(top, group, topics_of(data)), options);

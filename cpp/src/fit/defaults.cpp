@@ -56,10 +56,11 @@ WordEmissions topics(const WordCounts& counts, const Concentration& smoothing) {
   return {std::make_shared<const Corpus>(counts), first_value(smoothing), hyperprior(smoothing)};
 }
 
-std::unique_ptr<Family> gaussian(DataView data) {
-  const bool has_enough_rows = 2 * data.n_rows >= data.n_columns * data.n_columns;
+std::unique_ptr<Family> student_t(DataView data) {
+  const bool has_enough_rows =
+      data.n_columns <= 12 || 2 * data.n_rows >= data.n_columns * data.n_columns;
   return make_family(RealColumns(data),
-                     GaussianPrior{has_enough_rows ? Covariance::full : Covariance::diagonal});
+                     StudentPrior{{has_enough_rows ? Covariance::full : Covariance::diagonal}});
 }
 
 }  // namespace dimmix

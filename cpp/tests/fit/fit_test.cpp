@@ -10,7 +10,7 @@ Mixture two_clusters(Index n_rows) {
   Generator rng(1);
   std::vector<double> values(n_rows);
   for (Index row = 0; row < n_rows; ++row) values[row] = (row % 3 == 0 ? 20 : 0) + normal(rng);
-  return {mfm(), gaussian(table(values))};
+  return {mfm(), student_t(table(values))};
 }
 
 Posterior with_traces(const std::vector<std::vector<double>>& chains) {
@@ -84,7 +84,7 @@ std::array<Franchise, 2> franchises(const Levels& levels) {
     starts.push_back(std::ssize(words));
   }
   return {Franchise(levels.top, levels.group, topics({starts, words, counts, 16})),
-          Franchise(levels.top, levels.group, gaussian(table(values)), groups)};
+          Franchise(levels.top, levels.group, student_t(table(values)), groups)};
 }
 
 TEST(Fit, HierarchicalChainsSideBySideMatchOneThatIsSavedAndRestored) {
@@ -120,7 +120,7 @@ TEST(Fit, RefusesImpossibleSettings) {
   }
   EXPECT_THROW(table(std::vector<double>(5), 2), InvalidInput);
   EXPECT_THROW(table({}, 0), InvalidInput);
-  EXPECT_THROW(gaussian(table({})), InvalidInput);
+  EXPECT_THROW(student_t(table({})), InvalidInput);
   EXPECT_THROW(dpm({.alpha = GammaPrior{-1, -1}}), InvalidInput);
 }
 

@@ -53,8 +53,8 @@ Levels hdp(const HdpOptions& options = {});
 /// Topics over these documents' words. The smoothing is each word's Dirichlet parameter.
 WordEmissions topics(const WordCounts& counts, const Concentration& smoothing = GammaPrior{1, 10});
 
-/// Normal clusters under GaussianPrior's defaults, with rounding detected. Their covariances are
+/// Clusters under StudentPrior's defaults, with rounding detected. Their covariances are
 /// full, unless there are too few rows to estimate those.
-std::unique_ptr<Family> gaussian(DataView data);
+std::unique_ptr<Family> student_t(DataView data);
 
 }  // namespace dimmix
