@@ -9,11 +9,11 @@ import pandas as pd
 Labelled = tuple[pd.DataFrame, np.ndarray]
 
 
-def _from_scikit_learn(name: str) -> Labelled:
+def _from_scikit_learn(name: str, n_columns: int | None = None) -> Labelled:
     from sklearn import datasets
 
     frame, classes = getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True)
-    return frame, classes.to_numpy()
+    return frame.iloc[:, :n_columns], classes.to_numpy()
 
 
 def _select(frame: pd.DataFrame, columns: str, classes: str) -> Labelled:
@@ -55,7 +55,7 @@ TUNING: dict[str, Callable[[], Labelled]] = {
 _OXIDES = "Al Fe Mg Ca Na K Ti Mn Ba"
 _POSSUM = "hdlngth skullw totlngth taill footlgth earconch eye chest belly"
 HELD_OUT: dict[str, Callable[[], Labelled]] = {
-    "wdbc": partial(_from_scikit_learn, "breast_cancer"),
+    "wdbc": partial(_from_scikit_learn, "breast_cancer", 10),  # the ten means
     "glass": partial(_from_r, "MASS", "fgl", "RI Na Mg Al Si K Ca Ba Fe", "type"),
     "pottery": partial(_from_r, "heplots", "Pottery2", _OXIDES, "Kiln"),
     "possum": partial(_from_r, "DAAG", "possum", _POSSUM, "Pop"),

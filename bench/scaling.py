@@ -1,12 +1,11 @@
 """A fit with all defaults: its time, its memory, and its gain from a second core."""
 
-import resource
-import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 
 import dimmix as dm
 from bench import workloads
@@ -20,9 +19,9 @@ def _fit(n_rows: int, **settings: object) -> tuple[float, float, int]:
     start = time.perf_counter()
     model = dm.MFM(random_state=0, **settings).fit(rows)
     seconds = time.perf_counter() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e6 / 1024
-    )
+    # Unlike ru_maxrss, this does not start from the parent's peak. It needs Linux.
+    status = Path("/proc/self/status").read_text()
+    peak = int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
     return seconds, peak, model.posterior_.n_draws
 
 
