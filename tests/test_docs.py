@@ -1,41 +1,63 @@
-"""The manual's links lead somewhere, and its self-contained samples run."""
+"""The manual's links lead somewhere, and it leaves out no page, parameter or option."""
 
+import inspect
 import re
-from pathlib import Path
+from importlib import import_module
 
 import pytest
+from manual import PAGES, blocks
+from programs import ROOT
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SELF_CONTAINED = {"README", "models", "posterior", "families", "families-discrete", "processes"}
+import dimmix as dm
 
 
-def samples(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+def prose(page):
+    text = page.read_text("utf-8")
+    for block in blocks(page):
+        text = text.replace(block.text, "")
+    return text
+
+
+def links(page):
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
 
 
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target, anchor in re.findall(
-        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
-    ):
-        linked = page.parent / target if target else page
-        assert linked.exists(), target
-        assert not anchor or anchor in anchors(linked), f"{target}#{anchor}"
+    for linked, anchor in links(page):
+        assert linked.exists(), linked
+        assert not anchor or anchor in anchors(linked), f"{linked.name}#{anchor}"
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if page.stem in SELF_CONTAINED], ids=lambda page: page.name
-)
-def test_samples(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("MPLBACKEND", "agg")
-    names = {}
-    for sample in samples(page):
-        exec(sample, names)
-    assert len(names) > 1
+def test_every_page_is_within_two_links_of_the_readme():
+    near = {linked for linked, _ in links(PAGES[0]) if linked in PAGES}
+    assert {linked for page in near for linked, _ in links(page)} | near >= set(PAGES[1:])
+
+
+def test_the_paths_that_it_names_exist():
+    for page in PAGES:
+        for path in re.findall(r"`((?:cpp|python|tests|bench|examples)/[\w./-]*)`", prose(page)):
+            assert (ROOT / path).exists(), f"{page.name}: {path}"
+
+
+def test_the_page_of_defaults_has_every_parameter():
+    text = prose(ROOT / "docs" / "priors.md")
+    for name in set(dm.__all__) - {"Columns"}:
+        if inspect.isclass(kind := getattr(dm, name)):
+            assert name in text
+            for parameter in kind().get_params():
+                assert f"`{parameter}`" in text, f"{name}: {parameter}"
+
+
+@pytest.mark.parametrize("name", ["cluster", "topics", "features"])
+def test_it_has_every_option_of_the_commands(name):
+    text = prose(ROOT / "docs" / "command.md") + prose(ROOT / "docs" / "files.md")
+    command = import_module(f"dimmix.cli.commands.{name}").command
+    for parameter in list(inspect.signature(command).parameters)[1:]:
+        assert f"`--{parameter.removeprefix('as_').replace('_', '-')}" in text

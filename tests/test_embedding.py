@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
-from programs import EXAMPLES, ROOT, build, check_examples, needs_install, run
+from programs import ROOT, build, check_examples, needs_install, run
 from scipy import stats
 
 import dimmix as dm
@@ -102,12 +102,3 @@ def test_the_regression_family_gives_the_enumerated_posterior(examples, tmp_path
     for count, share in re.findall(r"P\((\d) lines\) = (\S+)", printed):
         found[int(count)] = share
     np.testing.assert_allclose(found, exact, atol=0.02)
-
-
-def test_the_manuals_samples_are_from_the_examples():
-    sources = [re.sub(r"\s+", " ", path.read_text()) for path in EXAMPLES.glob("*.*")]
-    manual = (ROOT / "docs" / "cpp.md").read_text()
-    samples = re.findall(r"```cpp\n(.*?)```", manual, re.DOTALL)
-    assert samples
-    for sample in samples:
-        assert any(" ".join(sample.split()) in source for source in sources), sample
