@@ -54,6 +54,7 @@ def write_spectra(path):
 
 
 USERS_FILES = {
+    "your.csv": write_penguins,
     "penguins.csv": write_penguins,
     "articles/": write_articles,
     "spectra.csv": write_spectra,
