@@ -173,3 +173,11 @@ def test_the_command(tmp_path, capsys):
     words = pd.read_csv(tmp_path / "out" / "words.csv")
     assert words.groupby("topic")["probability"].sum().tolist() == pytest.approx([1, 1])
     assert load(tmp_path / "out" / "model.dimmix").top_words() == answer["top_words"]
+
+
+def test_a_header_below_a_row_of_headings_is_not_taken_for_a_document(tmp_path):
+    rows = [f"{at},{at % 5},the cat number {at} sat on a mat" for at in range(12)]
+    (tmp_path / "a.csv").write_text("\n".join(["Details,Values,", "id,stars,review", *rows]))
+    with pytest.raises(ValueError, match=r"'review' below it.*--skip-rows 1"):
+        read_corpus(tmp_path / "a.csv")
+    assert read_corpus(tmp_path / "a.csv", skip_rows=1).counts.shape[0] == 12

@@ -1,7 +1,7 @@
 """The one place where a user's texts or counts become a corpus."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from dimmix.files import word_counts
-from dimmix.files.delimited import _read_lines
+from dimmix.files.opening import blaming, read_text
 from dimmix.files.text_column import TABLES, read_text_column
 from dimmix.files.words import count_words
 from dimmix.text import counted
@@ -52,9 +52,9 @@ def read_corpus(
     left_out: dict[str, str] = {}
     stopped: Any = {"english": "english", "none": None}.get(stop_words, [])
     if stopped == []:
-        with _blaming(f"--stop-words {stop_words}"):
-            stopped = " ".join(_lines(Path(stop_words), encoding)).replace(",", " ").split()
-    with _blaming(path):
+        with blaming(f"--stop-words {stop_words}"):
+            stopped = _plain_text(Path(stop_words), encoding).replace(",", " ").split()
+    with blaming(path):
         if path.is_dir():
             texts, documents, left_out = _read_folder(path, encoding)
         elif suffix in _UNREAD:
@@ -62,18 +62,19 @@ def read_corpus(
         elif suffix in TABLES or column is not None:
             texts, documents = read_text_column(path, column, encoding=encoding, **table_options)
         else:
-            lines = _lines(path, encoding)
             skipped = table_options.get("skip_rows", 0) + bool(table_options.get("header"))
-            numbered = {
-                at: line for at, line in enumerate(lines, 1) if at > skipped and line.strip()
-            }
-            if not numbered:
+            if skipped < 0:
+                raise ValueError("--skip-rows cannot be negative")
+            text = "".join(_plain_text(path, encoding).split("\n", skipped)[skipped:])
+            if not text.strip():
                 raise ValueError("the file is empty")
-            texts, documents = list(numbered.values()), pd.DataFrame({"line": list(numbered)})
-            if suffix in _MATRICES or texts[0].lstrip().startswith("%%MatrixMarket"):
-                counts = word_counts.read_matrix_market("\n".join(texts))
+            if suffix in _MATRICES or text.lstrip().startswith("%%MatrixMarket"):
+                counts = word_counts.read_matrix_market(text)
                 documents = pd.DataFrame({"row": range(1, counts.shape[0] + 1)})
                 return _named(counts, documents, path, vocabulary, encoding, is_whole=True)
+            lines = enumerate(text.split("\n"), skipped + 1)
+            numbered = {at: line for at, line in lines if line.strip()}
+            texts, documents = list(numbered.values()), pd.DataFrame({"line": list(numbered)})
             if suffix in _LDAC or word_counts.looks_like_ldac(texts):
                 counts = word_counts.read_ldac(numbered)
                 return _named(counts, documents, path, vocabulary, encoding, is_whole=False)
@@ -99,8 +100,8 @@ def _named(
     source = word_counts.vocabulary_beside(path) if given is None else Path(given)
     if source is None:
         return Corpus(counts, None, documents)
-    with _blaming(source):
-        words = [line.strip() for line in _lines(source, encoding)]
+    with blaming(source):
+        words = [line.strip() for line in _plain_text(source, encoding).split("\n")]
     while words and not words[-1]:
         words.pop()
     n_documents, n_words = counts.shape
@@ -115,15 +116,12 @@ def _named(
 
 
 def _read_folder(folder: Path, encoding: str) -> tuple[list[str], pd.DataFrame, dict[str, str]]:
-    names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     texts, left_out = {}, {}
-    for name in names:
-        if any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts):
-            continue
+    for name in sorted(_visible_files(folder, Path()), key=lambda name: name.parts):
         # Collections of news and mail number their files, often with dots.
         if name.suffix.lower() in _TEXTS or name.suffix[1:].isdigit():
-            with _blaming(name):
-                texts[name.as_posix()] = "\n".join(_lines(folder / name, encoding))
+            with blaming(name):
+                texts[name.as_posix()] = _plain_text(folder / name, encoding)
         else:
             left_out[name.as_posix()] = "not a text file"
     if not texts:
@@ -131,18 +129,17 @@ def _read_folder(folder: Path, encoding: str) -> tuple[list[str], pd.DataFrame, 
     return list(texts.values()), pd.DataFrame({"file": list(texts)}), left_out
 
 
-def _lines(path: Path, encoding: str) -> list[str]:
-    lines: list[str] = _read_lines(path, encoding).to_pylist()
-    if any("\0" in line for line in lines):
+def _visible_files(folder: Path, within: Path) -> Iterator[Path]:
+    for entry in os.scandir(folder / within):
+        if entry.name.startswith((".", "~$", "__MACOSX")):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _visible_files(folder, within / entry.name)
+        elif entry.is_file():
+            yield within / entry.name
+
+
+def _plain_text(path: Path, encoding: str) -> str:
+    if "\0" in (text := read_text(path, encoding)):
         raise ValueError("the file is not plain text; save it as UTF-8, or name its --encoding")
-    return lines
-
-
-@contextmanager
-def _blaming(source: object) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise ValueError(f"{source}: {(error.strerror or str(error)).lower()}") from None
-    except ValueError as error:
-        raise ValueError(f"{source}: {' '.join(str(error).splitlines())}") from None
+    return text

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dimmix.files.grid import ROWS, Grid
+from dimmix.files.opening import read_text
 from dimmix.files.spelling import is_number, is_text, quoted
 
 _SPACES = " "  # as a separator: any run of spaces and tabs
@@ -26,7 +27,9 @@ def read_delimited(
     path: Path, *, separator: str | None, decimal: str | None, skip_rows: int, encoding: str
 ) -> tuple[Grid, str | None]:
     """The file's cells, and its separator (None for a single column)."""
-    lines = _read_lines(path, encoding)
+    lines = pc.split_pattern(
+        pa.array([read_text(path, encoding)], pa.large_string()), "\n"
+    ).flatten()
     skipped = skip_rows
     head = lines[skipped : skipped + _SAMPLE_LINES].to_pylist()
     if head and (hint := re.fullmatch(r'"?sep=(.)"?', head[0])):  # Excel's convention
@@ -45,19 +48,6 @@ def read_delimited(
     if comments and sample and _names_columns(names := head[comments - 1][2:], sample, separator):
         lines, comments = pa.concat_arrays([pa.array([names], lines.type), lines]), comments - 1
     return _split(lines, separator, first_line=skipped + comments + 1), separator
-
-
-def _read_lines(path: Path, encoding: str) -> pa.Array:
-    try:
-        text = path.read_text(encoding=encoding)
-    except UnicodeError:
-        raise ValueError(
-            f"the file is not {encoding.removesuffix('-sig')} text; save it as UTF-8, "
-            "or name its encoding, such as --encoding cp1252 or --encoding utf-16"
-        ) from None
-    except LookupError:
-        raise ValueError(f"--encoding {encoding} is not a known text encoding") from None
-    return pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
 
 
 def _reader(lines: Iterable[str], separator: str | None, *, strict: bool = False) -> Any:

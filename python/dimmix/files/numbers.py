@@ -37,6 +37,9 @@ class Readings:
         point, comma = self.by_mark["."], self.by_mark[","]
         return np.asarray((point < comma) | (point > comma))
 
+    def has_numbers(self) -> bool:
+        return not all(np.isnan(values).all() for values in self.by_mark.values())
+
     def mostly_numbers(self) -> bool:
         values = np.fmax(self.by_mark["."], self.by_mark[","])
         return bool(0 < np.count_nonzero(self.present) <= 2 * np.count_nonzero(~np.isnan(values)))
@@ -67,8 +70,8 @@ def read_numbers(column: "pd.Series[Any]", text: pa.Array) -> Readings | None:
     """The column's readings, or None if it is not a column of numbers."""
     text = without(text, MISSING_NUMBER)
     readings = _read(text)
-    if not readings.mostly_numbers():
-        readings = _read(_without_unit(text))
+    if not readings.mostly_numbers() and (bare := _without_unit(text)) is not text:
+        readings = _read(bare)
     if column.dtype == object:  # cells that are numbers already have no decimal mark
         typed = column.map(lambda cell: isinstance(cell, Real) and not isinstance(cell, bool))
         known = column.where(typed.to_numpy(bool)).to_numpy(float, na_value=np.nan)
@@ -76,35 +79,58 @@ def read_numbers(column: "pd.Series[Any]", text: pa.Array) -> Readings | None:
         readings = Readings(by_mark, readings.present)
     if readings.mostly_numbers():
         return readings
+    if not readings.has_numbers():
+        return None
     # A measurement may be mostly one remark, such as "<0.1".
     distinct = _read(pc.unique(text))
     return readings if distinct.present.sum() > _MANY_VALUES and distinct.mostly_numbers() else None
 
 
 def _read(text: pa.Array) -> Readings:
-    present = np.asarray(text.is_valid())
+    present, head = np.asarray(text.is_valid()), text[:100].drop_null()
+    for mark, other in (".,", ",."):
+        # Arrow is slow to fail on a whole column, so the first cells go ahead.
+        if _plain(head, mark) is None or (values := _plain(text, mark)) is None:
+            continue
+        # One cell with a mark that cannot mark thousands settles which it is.
+        if not matches(head, NUMBER[other]).all():
+            return Readings({mark: values, other: np.broadcast_to(np.nan, len(text))}, present)
+        return Readings(
+            {mark: values, other: _parse(text, other) if _has(text, mark) else values}, present
+        )
+    return Readings({mark: _parse(text, mark) for mark in ".,"}, present)
+
+
+def _has(text: pa.Array, letter: str) -> bool:
+    return bool(pc.any(pc.match_substring(text, letter)).as_py())
+
+
+def _plain(text: pa.Array, mark: str) -> Floats | None:
+    """None unless all are numbers with this decimal mark, and no other ornament."""
+    if mark == ",":
+        if _has(text, "."):
+            return None
+        text = pc.replace_substring(text, ",", ".")
     try:
-        point = np.asarray(text.cast(pa.float64()))
+        return np.asarray(text.cast(pa.float64()))
     except pa.ArrowInvalid:
-        return Readings({mark: _parse(text, mark) for mark in ".,"}, present)
-    # Plain numbers. One cell with a point that cannot mark thousands settles the mark.
-    if not matches(text[:100].drop_null(), NUMBER[","]).all():
-        return Readings({".": point, ",": np.broadcast_to(np.nan, len(text))}, present)
-    has_point = pc.any(pc.match_substring(text, ".")).as_py()
-    return Readings({".": point, ",": _parse(text, ",") if has_point else point}, present)
+        return None
 
 
 def _parse(text: pa.Array, mark: str) -> Floats:
-    digits = pc.if_else(matches(text, NUMBER[mark]), text, None)
-    digits = pc.replace_substring_regex(digits, r"^\((.*)\)$|^(.*)-$", r"-\1\2")
+    values, is_number = np.full(len(text), np.nan), matches(text, NUMBER[mark])
+    digits = pc.replace_substring_regex(text.filter(is_number), r"^\((.*)\)$|^(.*)-$", r"-\1\2")
     for group in " '’" + ("," if mark == "." else "."):
         digits = pc.replace_substring(digits, group, "")
-    return np.asarray(pc.replace_substring(digits, mark, ".").cast(pa.float64()))
+    values[is_number] = pc.replace_substring(digits, mark, ".").cast(pa.float64())
+    return values
 
 
 def _without_unit(text: pa.Array) -> pa.Array:
     """Removes a unit or currency sign that most cells share, as in 12 mm, 5% or $3."""
     sample = pc.unique(text[:10_000].drop_null())
+    if 2 * matches(sample, r"[^A-Za-z]*[0-9].*").sum() <= max(len(sample), _MANY_VALUES):
+        return text  # The pattern below is slow to compile.
     found = pc.extract_regex(sample, _WITH_UNIT).drop_null().to_pylist()
     units = Counter((unit["before"], unit["after"]) for unit in found)
     if not units or max(units.values()) <= max(len(sample), _MANY_VALUES) / 2:

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from dimmix.files.delimited import read_delimited
 from dimmix.files.layout import find_layout, unused_name
+from dimmix.files.opening import blaming
 from dimmix.files.screening import AmbiguousNumberError, CellError, screen_columns
-from dimmix.files.spelling import is_text, quoted
+from dimmix.files.spelling import is_number, is_text, quoted
 from dimmix.files.workbook import read_workbook
 
 PARQUET = {".parquet", ".pq"}
@@ -54,7 +55,7 @@ def read_table(
     decimal: str | None = None,
     header: bool | None = None,
     skip_rows: int = 0,
-    ignore: Collection[str] = (),
+    ignore: Collection[str] | None = None,
     encoding: str = "utf-8-sig",
 ) -> Table:
     """Reads delimited text, an Excel workbook, a Parquet file or a NumPy array.
@@ -63,7 +64,7 @@ def read_table(
     Raises ValueError, with one line that names the cause, if the file is unusable or ambiguous.
     """
     path = Path(path)
-    try:
+    with blaming(path):
         if decimal not in (None, ".", ","):
             raise ValueError(f"--decimal takes . or , and not {decimal!r}")
         source = read_source(
@@ -75,11 +76,7 @@ def read_table(
             skip_rows=skip_rows,
             encoding=encoding,
         )
-        return _screen(source, ignore, decimal)
-    except OSError as error:
-        raise ValueError(f"{path}: {(error.strerror or str(error)).lower()}") from None
-    except ValueError as error:
-        raise ValueError(f"{path}: {' '.join(str(error).splitlines())}") from None
+        return _screen(source, ignore or (), decimal)
 
 
 def read_source(
@@ -146,7 +143,9 @@ def _screen(read: Source, ignore: Collection[str], decimal: str | None) -> Table
         ) from None
     except CellError as error:
         advice = f"{error}; mend or empty the cell, or pass --ignore {quoted(error.column)}"
-        if error.position == 0 and numbers[0] > 1 and is_text(str(source[error.column][0])):
+        first = {name: str(cell) for name, cell in source.iloc[0].items()}
+        could_be_names = is_text(first[error.column]) and not any(map(is_number, first.values()))
+        if error.position == 0 and numbers[0] > 1 and could_be_names:
             advice += f" (if {unit} {numbers[0]} is the header, --skip-rows {numbers[0] - 1})"
         raise ValueError(advice) from None
 

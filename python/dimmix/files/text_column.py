@@ -26,14 +26,15 @@ def read_text_column(
     skip_rows: int = 0,
 ) -> tuple[list[str], pd.DataFrame]:
     """The documents, and the whole table as the user wrote it."""
-    source = read_source(
+    read = read_source(
         path,
         sheet=sheet,
         separator=separator,
         header=header,
         skip_rows=skip_rows,
         encoding=encoding,
-    ).cells
+    )
+    source = read.cells
     if source.empty:
         raise ValueError("the file has no columns")
     if column is None:
@@ -46,6 +47,14 @@ def read_text_column(
             raise ValueError(
                 f"{quoted(column)} could be a column's name or the first document; "
                 "pass --header or --no-header"
+            )
+        first = str(source[column][0])
+        if column.startswith("Unnamed: ") and len(first.split()) <= _NAME_WORDS and not skip_rows:
+            number = read.row_numbers[0]
+            raise ValueError(
+                f"the documents' column has no name, and {quoted(first)} below it could be one; "
+                f"name the column or, if {read.row_unit} {number} is the header, pass --skip-rows "
+                f"{number - 1}"
             )
     elif column not in source.columns:
         listed = ", ".join(map(quoted, source.columns[:20]))

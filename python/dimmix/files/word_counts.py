@@ -42,9 +42,9 @@ def read_ldac(lines: dict[int, str]) -> Any:
 
 
 def read_matrix_market(text: str) -> Any:
-
     # Told to expect integers, SciPy would cut 1.5 to 1.
-    data = re.sub(r"(?i)\A(.*)integer", r"\1real", text.strip()).encode() + b"\n"
+    banner, _, body = text.strip().partition("\n")
+    data = f"{re.sub('(?i)integer', 'real', banner)}\n{body}\n".encode()
     try:
         n_rows, n_columns, n_entries, _, field, _ = io.mminfo(BytesIO(data))
         _checked_shape(n_rows, n_columns)
