@@ -18,6 +18,7 @@ import dimmix as dm
         ([[1.0], [1e200]], "row 1"),
         ([[1e-200], [3e-200]], "varies by less than"),
         (np.arange(5.0), "2D"),
+        (["tall", "short"], "2D"),
     ],
 )
 def test_bad_data(X, message):
@@ -64,6 +65,19 @@ def test_bad_data(X, message):
 def test_bad_parameters(blobs, model, message):
     with pytest.raises((ValueError, TypeError), match=message):
         model.fit(blobs[0])
+
+
+@pytest.mark.parametrize(
+    ("model", "X", "message"),
+    [
+        (dm.MFM(), "birds.csv", "read_table"),
+        (dm.HMFM(), ["a first text", "a second"], "CountVectorizer"),
+        (dm.HDP(), pd.DataFrame({"mass": [3, 4], "kind": ["gull", "tern"]}), "'kind'.*groups="),
+    ],
+)
+def test_likely_first_mistakes(model, X, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        model.fit(X)
 
 
 def test_a_refused_fit_leaves_the_earlier_one(blobs):

@@ -70,3 +70,7 @@ def test_bad_files_get_one_line(tmp_path, text, cause):
     assert done.returncode == 1
     assert len(done.stderr.splitlines()) == 1
     assert cause in done.stderr
+
+
+def test_out_must_be_a_folder(run, csv):
+    assert "--out takes a folder" in run("cluster", csv, "--out", csv)[0]

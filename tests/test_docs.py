@@ -9,6 +9,7 @@ from manual import PAGES, blocks
 from programs import ROOT
 
 import dimmix as dm
+from dimmix.cli.options import spread_out
 
 
 def prose(page):
@@ -59,5 +60,5 @@ def test_the_page_of_defaults_has_every_parameter():
 def test_it_has_every_option_of_the_commands(name):
     text = prose(ROOT / "docs" / "command.md") + prose(ROOT / "docs" / "files.md")
     command = import_module(f"dimmix.cli.commands.{name}").command
-    for parameter in list(inspect.signature(command).parameters)[1:]:
+    for parameter in list(inspect.signature(spread_out(command)).parameters)[1:]:
         assert f"`--{parameter.removeprefix('as_').replace('_', '-')}" in text

@@ -249,7 +249,8 @@ def test_a_damaged_chain_is_refused():
         (dm.MFFM(), [[1, 2], [3, np.inf]], "row 1, column 1 is infinite"),
         (dm.MFFM(), [[1, 2], [3, 1e200]], "at most 1e\\+140"),
         (dm.MFFM(), pd.DataFrame({"u": [1, 2], "v": np.nan}), "column 'v' has no values"),
-        (dm.MFFM(), pd.DataFrame({"u": [1, "tall"]}), "row 1, column 'u' is 'tall'"),
+        (dm.MFFM(), pd.DataFrame({"u": [1, "tall"]}), "row 1, column 'u': 'tall' is text"),
+        (dm.MFFM(), pd.DataFrame({"u": [1, 2, 4], "v": list("aba")}), "'v' holds categories"),
         (dm.MFFM(a=0), X, "a must be positive"),
         (dm.MFFM(b="1"), X, "b must be a number"),
         (dm.MFFM(prior=stats.norm()), X, "prior"),
@@ -264,6 +265,26 @@ def test_a_damaged_chain_is_refused():
 def test_bad_input_is_named(model, data, message):
     with pytest.raises((ValueError, TypeError), match=message):
         model.fit(data)
+
+
+def test_a_frame_is_read_as_the_mixtures_read_it():
+    frame = pd.DataFrame(X).add_prefix("x").assign(id=range(1000, 1300), large=X[:, 0] > 1)
+    model = dm.MFFM(**QUICK).fit(frame)
+    plain = dm.MFFM(**QUICK).fit(frame.drop(columns="id").to_numpy(float))
+    assert "Set aside: id (identifier)." in model.summary()
+    assert (np.delete(model.components_, -2, axis=1) == plain.components_).all()
+    reordered = frame.iloc[:, ::-1].drop(columns="id")
+    assert (model.transform(reordered) == model.transform(frame)).all()
+
+
+def test_a_column_in_another_unit_is_named(tmp_path, capsys):
+    frame = pd.DataFrame(X).add_prefix("x")
+    assert "standardise" not in dm.MFFM(**QUICK).fit(frame).summary()
+    frame.assign(x2=1000 * frame["x2"]).to_csv(tmp_path / "x.csv", index=False)
+    for options, expected in (([], "x2 varies"), (["--standardise"], "3 features in")):
+        with pytest.raises(SystemExit):
+            main(["features", str(tmp_path / "x.csv"), "--seed=0", "--draws=50", *options])
+        assert expected in capsys.readouterr().out
 
 
 def test_inverse_transform_names_a_wrong_width(fitted):

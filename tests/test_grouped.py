@@ -40,6 +40,8 @@ def test_a_rows_group_settles_a_doubt(fitted):
     between = [[5.0, 5.0]] * 3
     east, west, unseen = fitted.transform(between, groups=["east", "west", "south"])
     overall = fitted.transform(between)[0]
+    likeliest = fitted.predict(between, groups=["east", "west", "south"])
+    assert likeliest.tolist() == [east.argmax(), west.argmax(), unseen.argmax()]
     assert east[2] > overall[2] > west[2]
     assert unseen == pytest.approx(overall)
     assert fitted.score(X, groups=GROUPS) > fitted.score(X) + 0.1

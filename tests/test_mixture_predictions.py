@@ -95,3 +95,19 @@ def test_any_small_table_gives_finite_results(n_rows, n_columns, unit, decimals,
     for result in (model.means_, model.covariances_, model.score_samples(X), model.sample(5)[0]):
         assert np.isfinite(result).all()
     assert model.summary().startswith(f"{model.n_clusters_} cluster")
+
+
+def test_masked_cells_are_missing(blobs):
+    hidden = np.random.default_rng(0).random(blobs[0].shape) < 0.1
+    tables = (
+        np.ma.array(np.where(hidden, 1e6, blobs[0]), mask=hidden),
+        np.where(hidden, np.nan, blobs[0]),
+    )
+    masked, plain = (dm.MFM(n_draws=20, random_state=0).fit(X) for X in tables)
+    assert (masked.means_ == plain.means_).all()
+
+
+def test_one_row_of_a_frame_may_be_a_series(blobs):
+    frame = pd.DataFrame(blobs[0], columns=["a", "b"]).assign(kind=["gull", "tern"] * 150)
+    model = dm.MFM(n_draws=20, random_state=0).fit(frame)
+    assert model.score_samples(frame.iloc[7]) == model.score_samples(frame.iloc[[7]])

@@ -108,3 +108,18 @@ def test_stuck_chains_do_not_pass_for_converged():
     assert "disagree" in Verdict.of(noise + np.arange(4)[:, None], fives).fault
     assert "disagree" in Verdict.of(noise[:1] + np.linspace(0, 5, 500), fives[:1]).fault
     assert "too few" in Verdict.of(noise[:, :5], fives[:, :5]).fault
+
+
+def test_rounding_errors_are_not_disagreement():
+    offsets = 1e-11 * np.arange(4)[:, None]
+    stuck = np.full((4, 500), -14194.7) + offsets
+    visits = stuck - 7 * (np.random.default_rng(0).random(stuck.shape) < 0.05)
+    for log_joint in (stuck, visits):
+        assert Verdict.of(log_joint, np.ones(stuck.shape, dtype=int)).fault is None
+    assert r_hat(stuck + 1e9 * offsets) == np.inf
+
+
+def test_clusters_that_never_trade_a_row_converge():
+    X = np.random.default_rng(0).multinomial(60, np.kron(np.eye(3), [0.1] * 10)[np.arange(90) % 3])
+    model = dm.MFM(family=dm.Multinomial(), random_state=0).fit(X)
+    assert (model.n_clusters_, model.converged_) == (3, True)

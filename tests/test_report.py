@@ -166,3 +166,17 @@ def test_a_report_that_fails_says_why_and_harms_no_file(tmp_path):
     with pytest.raises(OSError, match="cannot write"):
         model.report(tmp_path / "absent" / "report.html")
     assert list(tmp_path.iterdir()) == [tmp_path / "run"]
+
+
+def test_a_family_that_takes_no_missing_cells_goes_without_a_density(blobs, tmp_path):
+    class Strict(dm.Gaussian):
+        def _build(self, block):
+            if np.isnan(block.values).any():
+                raise ValueError("no missing cells")
+            return super()._build(block)
+
+    model = dm.MFM(family=Strict(), n_draws=20, random_state=0).fit(blobs[0])
+    model.report(tmp_path / "a.html")
+    assert "what the model predicts" not in (tmp_path / "a.html").read_text()
+    with pytest.raises(ValueError, match="cannot be summed out"):
+        dm.plots.density(model)

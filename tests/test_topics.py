@@ -214,7 +214,7 @@ def test_a_run_that_is_cut_short_in_its_search_keeps_to_the_priors():
         (dm.HMFM(family=dm.Multinomial(concentration=0)), [[1]], "concentration must be positive"),
         (dm.HMFM(group_prior=stats.poisson(3)), [[1]], "group_prior puts mass on 0.*loc=1"),
         (dm.HDP(group_alpha=1e11), [[1]], "between 1e-10 and 1e10"),
-        (dm.HDP(sampler="blocked"), [[1]], "only sampler"),
+        (dm.HDP(sampler="blocked"), [[1]], "sampler must be 'auto'; got"),
     ],
 )
 def test_bad_input_is_named(model, counts, message):

@@ -6,6 +6,7 @@ from dimmix._lazy import lazy_names
 
 if TYPE_CHECKING:
     from dimmix import datasets as datasets
+    from dimmix import files as files
     from dimmix import plots as plots
     from dimmix import processes as processes
     from dimmix.estimators.feature_models import IBP as IBP
@@ -43,6 +44,7 @@ _MODULE_OF = {
     "StudentT": "families.gaussian",
     "load": "storage",
     "datasets": "datasets",
+    "files": "files",
     "plots": "plots",
     "processes": "processes",
 }

@@ -7,12 +7,12 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from dimmix._core.processes import CountPrior
+from dimmix.arguments import is_number
 
 Description = dict[str, Any]
 
@@ -145,11 +145,6 @@ def concentration_text(value: Any) -> str:
         return f"{description:g}"
     scale = "" if description["scale"] == 1 else f", scale={description['scale']:g}"
     return f"gamma({description['shape']:g}{scale})"
-
-
-def is_number(value: Any) -> bool:
-    """Whether ``value`` is one real number. True and False are not."""
-    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def _checked_count_prior(frozen: Any, name: str) -> tuple[Description, CountPrior]:

@@ -10,6 +10,7 @@ import typer
 
 import dimmix
 from dimmix.cli import commands
+from dimmix.cli.options import spread_out
 
 
 def _show_version(wanted: bool) -> None:
@@ -50,7 +51,8 @@ def main(arguments: list[str] | None = None) -> None:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_options)
     for module in pkgutil.iter_modules(commands.__path__):
-        app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)
+        command = import_module(f"{commands.__name__}.{module.name}").command
+        app.command(module.name)(spread_out(command))
     try:
         app(arguments, prog_name="dimmix")
     except (ValueError, OSError, MemoryError) as error:

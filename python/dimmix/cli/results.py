@@ -4,7 +4,7 @@ import json
 import signal
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from dimmix.text import counted, listing
+from dimmix.cli.options import Run
+from dimmix.text import counted, with_reasons
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from dimmix.estimators.base import ChainEstimator
+    from dimmix.posterior.posterior import Posterior
 
 
 _MODEL_FILE = "model.dimmix"
@@ -25,19 +27,18 @@ _INTERRUPTED = 128 + signal.SIGINT
 _CONNECTION_SECONDS = 10
 
 
-def fit(
-    model: "ChainEstimator", *data: Any, out: Path | None, scheduler: str | None = None, **more: Any
-) -> None:
+def fit(model: "ChainEstimator", run: Run, *data: Any, **more: Any) -> None:
     """After Ctrl-C it returns if there are draws, so that `deliver` can write them."""
     from sklearn.exceptions import ConvergenceWarning
 
-    if out is not None:
-        out.mkdir(parents=True, exist_ok=True)  # Better to fail now than after the run.
-        if (checkpoint := model._checkpoint_path()) and (
-            checkpoint.resolve() == (out / _MODEL_FILE).resolve()
-        ):
-            raise ValueError(f"--out writes {out / _MODEL_FILE}; give --checkpoint another name")
-    with warnings.catch_warnings(), nullcontext() if scheduler is None else _cluster(scheduler):
+    model.set_params(**run.parameters())
+    if run.out is not None:  # Better to fail now than after the run.
+        if run.out.is_file():
+            raise ValueError(f"--out takes a folder, but {run.out} is a file")
+        run.out.mkdir(parents=True, exist_ok=True)
+        model._output_path(run.out / _MODEL_FILE)
+    cluster = nullcontext() if run.scheduler is None else _cluster(run.scheduler)
+    with warnings.catch_warnings(), cluster:
         warnings.simplefilter("ignore", ConvergenceWarning)  # The summary says it.
         try:
             model.fit(*data, **more)
@@ -75,35 +76,47 @@ def beside(source: "pd.DataFrame", results: dict[str, Any]) -> "pd.DataFrame":
 
 def deliver(
     model: "ChainEstimator",
+    run: Run,
     *,
     answer: dict[str, Any],
-    tables: dict[str, "pd.DataFrame"],
+    tables: Callable[[], dict[str, "pd.DataFrame"]],
     left_out: dict[str, str],
-    out: Path | None,
-    as_json: bool,
     source: Path,
     data: Any = None,
 ) -> None:
     """Prints the summary or the ``answer``, and writes the model, the ``tables`` and the report in
-    ``out``. The report's plots show ``data``, which came from ``source``."""
-    from dimmix.files import write_table
-
-    summary = model.summary()
+    any ``--out``. The report's plots show ``data``, which came from ``source``."""
+    summary, posterior = model.summary(), model.posterior_
     if left_out:
-        summary += (
-            f"\nLeft out: {listing([f'{name} ({why})' for name, why in left_out.items()], 20)}."
-        )
-    answer = answer | {"converged": model.converged_, "left_out": left_out}
-    print(json.dumps(answer) if as_json else summary)
-    if out is not None:
-        model.save(out / _MODEL_FILE)
-        (out / "summary.txt").write_text(summary + "\n", encoding="utf-8")
-        for name, table in tables.items():
-            write_table(table, out / f"{name}.csv")
+        summary += f"\nLeft out: {with_reasons(left_out, 20)}."
+    answer = answer | {
+        posterior._count_name: len(model.weights_),
+        f"{posterior._count_name}_pmf": posterior.pmf().tolist(),
+        "weights": model.weights_.tolist(),
+        "converged": model.converged_,
+        "left_out": left_out,
+    }
+    print(json.dumps(answer) if run.as_json else summary, flush=True)
+    if (out := run.out) is not None:
+        from dimmix.files import write_table
         from dimmix.report import write_report
 
+        model.save(out / _MODEL_FILE)
+        (out / "summary.txt").write_text(summary + "\n", encoding="utf-8")
+        for name, table in (tables() | _count_table(posterior)).items():
+            write_table(table, out / f"{name}.csv")
         write_report(model, out / "report.html", data, source=source.name, left_out=left_out)
     if model._was_interrupted:
         draws = counted(model.posterior_.n_draws, "draw")
         print(f"dimmix: interrupted; the results are from {draws} in each chain", file=sys.stderr)
         raise typer.Exit(_INTERRUPTED)
+
+
+def _count_table(posterior: "Posterior") -> dict[str, "pd.DataFrame"]:
+    import pandas as pd
+
+    name = posterior._count_name
+    table = pd.DataFrame(
+        {"probability": posterior.pmf(), "monte_carlo_error": posterior.pmf_error()}
+    )
+    return {name: table.rename_axis(name).reset_index().iloc[posterior._least_count :]}

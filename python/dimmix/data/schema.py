@@ -8,9 +8,9 @@ import numpy as np
 
 from dimmix._core import families as core
 from dimmix.data.redundancy import Relation, find_relations
-from dimmix.data.tables import Cells
+from dimmix.data.tables import Cells, new_cells
 from dimmix.families.base import Block, Kind
-from dimmix.text import listing
+from dimmix.text import listing, with_reasons
 
 MOST_LEVELS = 10_000
 
@@ -43,8 +43,8 @@ class Schema:
                     "but its family takes numbers; use family=None, Categorical or Columns"
                 )
         if all(reasons):
-            why = [f"{name} ({reason})" for name, reason in zip(cells.names, reasons, strict=True)]
-            raise ValueError(f"no column is left to model: {listing(why)}")
+            why = dict(zip(cells.names, map(str, reasons), strict=True))
+            raise ValueError(f"no column is left to model: {with_reasons(why)}")
         draft = cls(cells.names, levels, reasons, [], np.empty(0))
         values, used = draft.encode(cells), draft.used
         scales = core.measure_columns(values)
@@ -81,6 +81,10 @@ class Schema:
     def set_aside(self) -> dict[str, str]:
         """The reason for each column that is not used."""
         return {name: why for name, why in zip(self.names, self.reasons, strict=True) if why}
+
+    def new_cells(self, estimator: Any, X: Any) -> Cells:
+        categorical = {column for column, levels in enumerate(self.levels) if levels}
+        return new_cells(estimator, X, self.used, categorical)
 
     def encode(self, cells: Cells) -> np.ndarray:
         """The used columns, with categories as positions in their levels."""

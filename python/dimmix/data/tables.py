@@ -1,6 +1,7 @@
 """A user's array or frame as named columns, with missing cells as NaN."""
 
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,8 +34,7 @@ def training_cells(estimator: Any, X: Any, *, screen: bool) -> Cells:
         raise ValueError(f"the data have no rows (shape={X.shape})")
     table = _as_table(estimator, X)
     validate_data(estimator, table, skip_check_array=True)
-    names = getattr(estimator, "feature_names_in_", None)
-    names = _positions(table.shape[1]) if names is None else list(names)
+    names = column_names(estimator)
     if isinstance(table, np.ndarray):
         return _checked(Cells(table, names))
     return _checked(_screened(table.set_axis(names, axis=1), screen=screen))
@@ -42,10 +42,11 @@ def training_cells(estimator: Any, X: Any, *, screen: bool) -> Cells:
 
 def new_cells(estimator: Any, X: Any, needed: np.ndarray, categorical: set[int]) -> Cells:
     """The ``needed`` columns, found by name if both tables have names; the others are NaN."""
+    names = column_names(estimator)
+    if hasattr(X, "iloc") and X.ndim == 1 and X.index.isin(names).any():  # as from frame.iloc[0]
+        X = X.to_frame().T.infer_objects()
     table = _as_table(estimator, X)
-    trained = getattr(estimator, "feature_names_in_", None)
-    names = _positions(estimator.n_features_in_) if trained is None else list(trained)
-    if isinstance(table, np.ndarray) or trained is None:
+    if isinstance(table, np.ndarray) or not hasattr(estimator, "feature_names_in_"):
         validate_data(estimator, table, reset=False, skip_check_array=True)
         if isinstance(table, np.ndarray):
             return _checked(Cells(table, names))
@@ -64,11 +65,19 @@ def new_cells(estimator: Any, X: Any, needed: np.ndarray, categorical: set[int])
     return _checked(Cells(values, names, levels))
 
 
-def _positions(n_columns: int) -> list[str]:
-    return [f"column {at}" for at in range(n_columns)]
+def column_names(estimator: Any) -> list[str]:
+    numbered = (f"column {at}" for at in range(estimator.n_features_in_))
+    return list(getattr(estimator, "feature_names_in_", numbered))
 
 
 def _as_table(estimator: Any, X: Any) -> "np.ndarray | pd.DataFrame":
+    if isinstance(X, str | PathLike):
+        raise TypeError(
+            f"the data must be an array or a frame; got {X!r}. "
+            "To read a file, use dimmix.files.read_table(path).frame"
+        )
+    if np.ma.isMaskedArray(X):
+        X = np.ma.filled(X.astype(np.result_type(X, np.float32)), np.nan)
     if hasattr(X, "to_pandas") and hasattr(X, "columns"):  # polars, pyarrow
         X = X.to_pandas()
     if hasattr(X, "iloc") and X.ndim == 2 and X.shape[1] > 0:
@@ -77,8 +86,10 @@ def _as_table(estimator: Any, X: Any) -> "np.ndarray | pd.DataFrame":
     try:
         return np.asarray(check_array(X, dtype=[np.float64, np.float32], **options))
     except ValueError:
-        if np.asarray(X).dtype.kind not in "OU" or np.ndim(X) != 2:
+        if np.asarray(X).dtype.kind not in "OU":
             raise
+    if np.ndim(X) != 2:
+        raise ValueError(f"the data must be 2D, as rows by columns; got shape {np.shape(X)}")
     import pandas as pd
 
     return pd.DataFrame(np.asarray(X, dtype=object)).infer_objects()

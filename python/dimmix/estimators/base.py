@@ -4,16 +4,18 @@ import os
 import time
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
+from dimmix.arguments import choice, flag
 from dimmix.posterior.posterior import Posterior
 from dimmix.running.course import Course, Model
 from dimmix.running.interrupts import Interrupts
@@ -29,6 +31,8 @@ from dimmix.storage.models import Outcome, Setting
 # JSON, NumPy arrays, a Schema or a Family, so that they can be stored.
 Facts = dict[str, Any]
 
+SAMPLERS = ("auto", "collapsed", "blocked")
+
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
@@ -41,8 +45,12 @@ class ChainEstimator(BaseEstimator, ABC):
     """A subclass's ``fit`` hands its data to `_fit`, which calls `_prepare` and `_adopt`."""
 
     posterior_: Posterior
+    weights_: np.ndarray
     n_draws: int | None
     max_time: float | None
+    n_jobs: int | None
+    sampler: str
+    split_merge: bool
     _was_interrupted = False
 
     @abstractmethod
@@ -71,10 +79,7 @@ class ChainEstimator(BaseEstimator, ABC):
         A write that fails leaves the file as it was.
         """
         check_is_fitted(self)
-        file, checkpoint = container.as_path(path, "path"), self._checkpoint_path()
-        if checkpoint is not None and file.resolve() == checkpoint.resolve():
-            raise ValueError(f"{file} is this model's checkpoint; save it under another name")
-        container.write(file, self._outcome.describe())
+        container.write(self._output_path(path), self._outcome.describe())
 
     def report(self, path: str | os.PathLike[str], X: Any = None) -> None:
         """Writes the answer, the plots and the diagnostics as one self-contained HTML page.
@@ -89,6 +94,10 @@ class ChainEstimator(BaseEstimator, ABC):
     def _priors(self) -> dict[str, Any]:
         """The parameters for which None stands for a default prior, with that filled in."""
         return {}
+
+    def _sampling(self, samplers: Sequence[str] = SAMPLERS) -> tuple[str, bool]:
+        """``sampler`` and ``split_merge``, checked."""
+        return choice(self.sampler, "sampler", samplers), flag(self.split_merge, "split_merge")
 
     def _fitted_parameters(self) -> dict[str, Any]:
         """As they were in the fit, whatever ``set_params`` has done since."""
@@ -147,13 +156,30 @@ class ChainEstimator(BaseEstimator, ABC):
         path = getattr(self, "checkpoint", None)
         return None if path is None else container.as_path(path, "checkpoint")
 
+    def _output_path(self, path: Any) -> Path:
+        file, checkpoint = container.as_path(path, "path"), self._checkpoint_path()
+        if checkpoint is not None and file.resolve() == checkpoint.resolve():
+            raise ValueError(f"{file} is this model's checkpoint; give one of them another name")
+        return file
+
     def _warn_unless_converged(self) -> None:
         """Whoever fixes the number of draws has taken that judgement upon themselves."""
         is_as_asked = self.n_draws == self.posterior_.n_draws
         if not is_as_asked and (fault := self.posterior_.verdict.fault):
-            advice = "a larger max_time" if self.max_time else "a large n_draws"
-            message = f"The run has not converged: {fault}. Fit again with {advice}."
+            message = f"The run has not converged: {fault}. {self._advice()}"
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
+
+    def _advice(self) -> str:
+        """What to do about a run that has not converged."""
+        given = self._outcome.setting.parameters
+        is_timed = given["max_time"] is not None and given["n_draws"] != self.posterior_.n_draws
+        longer = "max_time (--max-time)" if is_timed else "n_draws (--draws)"
+        if self.posterior_.verdict.are_apart:
+            return (
+                f"They have settled on different answers. If a larger {longer} does not bring them "
+                "together, the model probably fits these data badly."
+            )
+        return f"Fit again with a larger {longer} before trusting this."
 
     def _keep(self, parameters: dict[str, Any]) -> None:
         """Stores the arguments of ``__init__``, given its ``locals()``."""

@@ -1,17 +1,16 @@
 """The mixture of finite feature models, and its twin the Indian buffet process."""
 
-from functools import partial
 from os import PathLike
 from typing import Any
 
-import numpy as np
+from scipy import stats
 
 from dimmix import priors
 from dimmix._core.features import FeatureLaw, FeaturePrior
+from dimmix.arguments import number
 from dimmix.estimators.features import FeatureEstimator, Process
 from dimmix.families.linear_gaussian import LinearGaussian
-from dimmix.processes._arguments import number
-from dimmix.processes._features import FiniteFeatures
+from dimmix.processes import FiniteFeatures
 
 _SHARED_DOCUMENTATION = """\
     n_chains, n_jobs, n_warmup, n_draws, thin, max_time, random_state, checkpoint, progress
@@ -84,19 +83,16 @@ class MFFM(FeatureEstimator):
         self._keep(locals())
 
     def _priors(self) -> dict[str, Any]:
-        from scipy import stats
-
         return {"prior": stats.geom(0.1, loc=-1) if self.prior is None else self.prior}
 
     def _process(self) -> Process:
-        a, b = number(self.a, "a"), number(self.b, "b")
-        text = "geom(0.1, loc=-1)" if self.prior is None else priors.count_prior_text(self.prior)
+        prior, a, b = self._priors()["prior"], number(self.a, "a"), number(self.b, "b")
         return Process(
-            FeaturePrior(_finite_law(self.prior, a, b), None),
-            f"MFFM with prior {text}, a {a:g} and b {b:g}",
+            FeaturePrior(FiniteFeatures(prior, a, b)._law, None),
+            f"MFFM with prior {priors.count_prior_text(prior)}, a {a:g} and b {b:g}",
             a,
             b,
-            partial(_components_pmf, self.prior, a, b),
+            FiniteFeatures(prior, a, b).n_components_pmf,
         )
 
 
@@ -135,25 +131,12 @@ class IBP(FeatureEstimator):
         self._keep(locals())
 
     def _priors(self) -> dict[str, Any]:
-        from scipy import stats
-
         return {"alpha": stats.gamma(1) if self.alpha is None else self.alpha}
 
     def _process(self) -> Process:
-        if self.alpha is None:
-            return Process(FeaturePrior.default_ibp(), "IBP with alpha ~ gamma(1)")
-        alpha = priors.concentration(self.alpha, name="alpha")
+        given = self._priors()["alpha"]
+        alpha = priors.concentration(given, name="alpha")
         return Process(
             FeaturePrior(FeatureLaw.buffet(alpha.value), alpha.learned),
-            f"IBP with alpha {priors.concentration_text(self.alpha)}",
+            f"IBP with alpha {priors.concentration_text(given)}",
         )
-
-
-def _finite_law(prior: Any, a: float, b: float) -> FeatureLaw:
-    return (
-        FeaturePrior.default_mffm(a, b).law if prior is None else FiniteFeatures(prior, a, b)._law
-    )
-
-
-def _components_pmf(prior: Any, a: float, b: float, n_rows: int, n_features: int) -> np.ndarray:
-    return _finite_law(prior, a, b).n_components_pmf(n_rows, n_features, None)

@@ -9,16 +9,19 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.utils import check_array
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from dimmix._core import features as core
+from dimmix.data.measurements import measurements, unit_notes
+from dimmix.data.tables import new_cells, training_cells
 from dimmix.estimators.base import ChainEstimator, Facts, Prepared
 from dimmix.families.linear_gaussian import LinearGaussian
-from dimmix.feature_summary import feature_summary
 from dimmix.posterior.feature_estimate import FeatureEstimate
 from dimmix.posterior.features import FeaturePosterior
 from dimmix.running.record import Record
 from dimmix.running.settings import count_cores
+from dimmix.summaries.features import feature_summary
+from dimmix.text import counted, with_reasons
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,6 @@ class Process:
 
 class FeatureEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ChainEstimator, ABC):
     family: LinearGaussian | None
-    sampler: str
-    split_merge: bool
-    n_jobs: int | None
     posterior_: FeaturePosterior
 
     @abstractmethod
@@ -54,25 +54,34 @@ class FeatureEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ChainE
             raise TypeError(f"family must be None or a LinearGaussian; got {self.family!r}")
         family = LinearGaussian() if self.family is None else clone(self.family)
         prior, likelihood, options = self._process().prior, family._options(), self._options()
-        values = self._values(data[0], reset=True)
-        highest = np.fmax.reduce(values)
-        if np.isnan(highest).any():
-            raise ValueError(f"{self._column(np.isnan(highest).argmax())} has no values")
-        idle = family._idle_columns(values)
-        model = core.FeatureModel(prior, _without(values, idle), likelihood, options)
+        cells = training_cells(self, data[0], screen=self.family is None)
+        values = measurements(cells)
+        idle = np.flatnonzero(family._idle_columns(values)).tolist()
+        reasons = cells.left_out | dict.fromkeys(idle, "constant")
+        used = ~np.isin(np.arange(len(cells.names)), list(reasons))
+        set_aside = with_reasons({cells.names[at]: reasons[at] for at in sorted(reasons)})
+        if not used.any():
+            raise ValueError(f"no column is left to model: {set_aside}")
+        seen = _only(values, used)
+        model = core.FeatureModel(prior, seen, likelihood, options)
+        notes = [f"Set aside: {set_aside}"] if reasons else []
+        if n_missing := int(np.isnan(seen).sum()):
+            notes.append(f"Summed out: {counted(n_missing, 'missing cell')}")
+        if hasattr(self, "feature_names_in_") and family.noise_scale is None:
+            notes += unit_notes(seen, self.feature_names_in_[used])
         facts = {
             "family": {name: np.asarray(one).item() for name, one in family.get_params().items()},
             "n_rows": len(values),
-            "used": ~idle,
-            "constants": highest[idle],
-            "n_missing": int(np.isnan(values).sum()),
+            "used": used,
+            "constants": np.fmax.reduce(values[:, ~used]),
+            "notes": notes,
         }
         return Prepared(model, facts, values.size)
 
     def _adopt(self, records: list[Record], n_warmup: int, facts: Facts) -> None:
         process, n_rows = self._process(), facts["n_rows"]
         self.family_ = LinearGaussian(**facts["family"])
-        self._process_text, self._n_missing = process.text, facts["n_missing"]
+        self._process_text, self._notes = process.text, facts["notes"]
         self._used: np.ndarray = facts["used"]
         given_count = process.components_pmf
         posterior = FeaturePosterior(
@@ -135,18 +144,14 @@ class FeatureEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ChainE
         return tags
 
     def _options(self) -> core.FeatureOptions:
-        if not isinstance(self.split_merge, bool | np.bool_):
-            raise ValueError(f"split_merge must be True or False; got {self.split_merge!r}")
-        if self.sampler not in ("auto", "collapsed", "blocked"):
-            raise ValueError(
-                f"sampler must be 'auto', 'collapsed' or 'blocked'; got {self.sampler!r}"
-            )
-        return core.FeatureOptions(core.Sampler.__members__[self.sampler], self.split_merge)
+        sampler, split_merge = self._sampling()
+        return core.FeatureOptions(core.Sampler.__members__[sampler], split_merge)
 
     def _infer(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self)
+        cells = new_cells(self, X, np.flatnonzero(self._used), categorical=set())
         return core.infer(
-            _without(self._values(X, reset=False), ~self._used),
+            _only(cells.values, self._used),
             self.intercept_[self._used],
             self.components_[:, self._used],
             self.weights_,
@@ -154,46 +159,7 @@ class FeatureEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ChainE
             count_cores(self.n_jobs),
         )
 
-    def _values(self, X: Any, *, reset: bool) -> np.ndarray:
-        if getattr(X, "shape", None) and X.shape[0] == 0:
-            raise ValueError(f"the data have no rows (shape={X.shape})")
-        if np.ma.isMaskedArray(X):
-            X = np.ma.filled(X.astype(float), np.nan)
-        try:
-            values = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
-        except ValueError:
-            _refuse_text(X)
-            raise
-        if np.isinf(values).any():
-            row, column = np.argwhere(np.isinf(values))[0]
-            raise ValueError(f"row {row}, {self._column(column)} is infinite")
-        return np.asarray(values)
 
-    def _column_names(self) -> list[str]:
-        numbered = (f"column {at}" for at in range(self.n_features_in_))
-        return list(getattr(self, "feature_names_in_", numbered))
-
-    def _column(self, at: int | np.integer[Any]) -> str:
-        """As a message names it."""
-        name = self._column_names()[at]
-        return f"column {name!r}" if hasattr(self, "feature_names_in_") else name
-
-
-def _without(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    return values.compress(~columns, axis=1) if columns.any() else values
-
-
-def _refuse_text(X: Any) -> None:
-    """Names a cell of a table that is not a number, if there is one."""
-    import pandas as pd
-
-    cells = np.asarray(X, dtype=object)
-    if cells.ndim != 2:
-        return
-    numbers = pd.to_numeric(pd.Series(cells.ravel()), errors="coerce")
-    if len(texts := np.flatnonzero(numbers.isna() & ~pd.isna(cells.ravel()))):
-        row, column = divmod(texts[0], cells.shape[1])
-        name = repr(X.columns[column]) if hasattr(X, "columns") else column
-        raise ValueError(
-            f"row {row}, column {name} is {cells[row, column]!r}, which is not a number"
-        ) from None
+def _only(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Without a copy where all are wanted."""
+    return values if columns.all() else values.compress(columns, axis=1)

@@ -3,28 +3,26 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
+from dimmix import arguments as check
 from dimmix._core import franchise as core
 from dimmix._core.mixtures import PartitionPrior
-from dimmix.data.schema import Schema
-from dimmix.estimators.base import ChainEstimator, Facts, Prepared
-from dimmix.estimators.hierarchical_inputs import checked_counts, checked_groups, checked_vocabulary
-from dimmix.estimators.parameters import unpack_parameters
-from dimmix.estimators.rows import read_new_rows, read_rows
-from dimmix.families.base import Family
+from dimmix.data.counts import checked_counts, checked_vocabulary
+from dimmix.data.groups import checked_groups
+from dimmix.estimators.base import Facts, Prepared
+from dimmix.estimators.rows import RowClustering, log_total, normalised, read_rows
 from dimmix.families.multinomial import Multinomial
-from dimmix.hierarchical_summaries import grouped_summary, topic_summary
-from dimmix.posterior.clusters import Clusters
-from dimmix.posterior.partitions import PartitionPosterior
+from dimmix.posterior.groups import Groups
 from dimmix.posterior.topics import TopicPosterior, Topics
 from dimmix.running.record import Record
-from dimmix.running.settings import count_cores, whole_number
+from dimmix.running.settings import count_cores
+from dimmix.summaries.groups import grouped_summary
+from dimmix.summaries.topics import topic_summary
 
 # The cap on a run's work goes by cells, and a token or a row in a group needs as much as several.
 _CELLS_IN_A_TOKEN = 16
@@ -42,13 +40,7 @@ class Levels:
     strength: Callable[[Mapping[str, np.ndarray]], float]
 
 
-class Hierarchical(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ChainEstimator, ABC):
-    family: Family | None
-    sampler: str
-    split_merge: bool
-    n_jobs: int | None
-    posterior_: PartitionPosterior
-
+class Hierarchical(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RowClustering, ABC):
     @abstractmethod
     def _levels(self) -> Levels: ...
 
@@ -119,12 +111,15 @@ class Hierarchical(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ChainEstim
 
     def _adopt(self, records: list[Record], n_warmup: int, facts: Facts) -> None:
         levels = self._levels()
-        self.family_: Family = facts["family"]
         self._process_text = levels.text
-        adopt = self._adopt_rows if "groups" in facts else self._adopt_topics
-        posterior = adopt(records, n_warmup, facts)
+        if "groups" in facts:
+            posterior = self._adopt_clusters(records, n_warmup, facts)
+            self._groups = Groups.estimate(self._clusters, facts["groups"], facts["group_names"])
+            self.groups_, self.group_weights_ = self._groups.names, self._groups.shares
+        else:
+            posterior = self._adopt_topics(records, n_warmup, facts)
         self._strength = levels.strength(posterior.trace)
-        self.n_clusters_ = self._n_features_out = len(self.weights_)
+        self._n_features_out = self.n_clusters_
         self.posterior_ = posterior
 
     def _adopt_topics(self, records: list[Record], n_warmup: int, facts: Facts) -> TopicPosterior:
@@ -132,37 +127,11 @@ class Hierarchical(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ChainEstim
             records, n_warmup=n_warmup, token_words=facts["token_words"], n_words=facts["n_words"]
         )
         topics = Topics.estimate(posterior)
-        self.components_, self._overall_weights = topics.components, topics.weights
-        self.weights_: np.ndarray = topics.shares
+        self.family_, self.n_clusters_ = facts["family"], len(topics.shares)
+        self.components_, self.weights_ = topics.components, topics.shares
+        self._overall_weights = topics.weights
         self._n_documents: int = facts["n_documents"]
         self._vocabulary: list[str] | None = facts["vocabulary"]
-        return posterior
-
-    def _adopt_rows(self, records: list[Record], n_warmup: int, facts: Facts) -> PartitionPosterior:
-        self._schema: Schema = facts["schema"]
-        self._notes = facts["notes"]
-        unpack = partial(unpack_parameters, self.family_, self._schema)
-        posterior = PartitionPosterior(
-            records, n_warmup=n_warmup, total_size=facts["n_rows"], unpack=unpack
-        )
-        self._clusters = Clusters.estimate(posterior)
-        self.labels_ = self._clusters.labels.astype(np.intp)
-        self.weights_ = np.bincount(self.labels_) / facts["n_rows"]
-        self.groups_: np.ndarray = facts["group_names"]
-        shape = len(self.groups_), len(self.weights_)
-        self._group_counts, self._overall_weights = np.zeros(shape), np.zeros(shape[1])
-        draws = self._clusters.draws
-        for draw, alignment in zip(draws, self._clusters.alignments, strict=True):
-            homes = alignment["homes"]
-            cells = facts["groups"] * shape[1] + homes[draw.labels]
-            np.add.at(self._group_counts.ravel(), cells, 1 / len(draws))
-            self._overall_weights += np.bincount(homes, draw.weights, shape[1]) * (
-                (1 - draw.new_share) / len(draws)
-            )
-        self.group_weights_ = self._group_counts / self._group_counts.sum(axis=1, keepdims=True)
-        family = self.family_._build(self._schema.block()).core
-        for name, parameter in unpack(self._clusters.fitted().cluster_parameters(family)).items():
-            setattr(self, f"{name}_", parameter)
         return posterior
 
     def transform(self, X: Any, *, groups: Any = None) -> np.ndarray:
@@ -175,15 +144,18 @@ class Hierarchical(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ChainEstim
         if self._has_topics():
             mixes = core.mixes(*self._topic_arguments(X, groups))
             return mixes.reshape(-1, self.n_clusters_)
-        log_joint = self._log_joint(X, groups)[:-1]
-        shares = np.exp(log_joint - log_joint.max(axis=0))
-        return np.asarray((shares / shares.sum(axis=0)).T)
+        return normalised(self._log_joint_in_groups(X, groups)[:-1]).T
+
+    def predict(self, X: Any, *, groups: Any = None) -> np.ndarray:
+        """Each document's main topic, or each row's likeliest cluster, as (n_rows,)."""
+        shares = np.asarray(self.transform(X, groups=groups))  # set_output may make it a frame.
+        return np.asarray(shares.argmax(axis=1))
 
     def score_samples(self, X: Any, *, groups: Any = None) -> np.ndarray:
         """The log predictive probability of each document's tokens, or density of each row."""
         if self._has_topics():
             return core.log_probabilities(*self._topic_arguments(X, groups))
-        return np.asarray(np.logaddexp.reduce(self._log_joint(X, groups), axis=0))
+        return log_total(self._log_joint_in_groups(X, groups))
 
     def score(self, X: Any, y: Any = None, *, groups: Any = None) -> float:
         """The mean log predictive probability of a token, or density of a row. For held-out
@@ -196,7 +168,7 @@ class Hierarchical(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ChainEstim
     def top_words(self, n: int = 10, vocabulary: Any = None) -> list[list[Any]]:
         """Each topic's ``n`` likeliest words, or their columns if no vocabulary is known."""
         words = self._words(vocabulary, "top_words")
-        n = whole_number(n, "n", 1)
+        n = check.count(n, "n", 1)
         return [
             [words[column] for column in np.argsort(-topic, kind="stable")[:n]]
             for topic in self.components_
@@ -223,11 +195,7 @@ class Hierarchical(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ChainEstim
         return topic_summary(self) if self._has_topics() else grouped_summary(self)
 
     def _moves(self) -> core.Moves:
-        if not isinstance(self.split_merge, bool | np.bool_):
-            raise ValueError(f"split_merge must be True or False; got {self.split_merge!r}")
-        if self.sampler != "auto":
-            raise ValueError(f"the only sampler of this model is 'auto'; got {self.sampler!r}")
-        return core.Moves(split_merge=bool(self.split_merge))
+        return core.Moves(split_merge=self._sampling(["auto"])[1])
 
     def _has_topics(self) -> bool:
         check_is_fitted(self)
@@ -248,21 +216,9 @@ class Hierarchical(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ChainEstim
         masses = self._strength * self._overall_weights
         return self.components_.T, masses, counts, count_cores(self.n_jobs)
 
-    def _log_joint(self, X: Any, groups: Any) -> np.ndarray:
-        """(cluster, row), with a new cluster last."""
-        import pandas as pd
-
-        family = read_new_rows(self, self.family_, self._schema, X)
-        log_joint = self._clusters.fitted().log_joint_densities(family, count_cores(self.n_jobs))
-        if groups is None:
-            return log_joint
-        codes, names = checked_groups(groups, log_joint.shape[1])
-        if self.groups_.dtype.kind == "U":
-            names = names.astype(str)
-        places = pd.Index(self.groups_).get_indexer(pd.Index(names))
-        counts = np.where(places[:, None] < 0, 0, self._group_counts[places])
-        # A group's own rows add to its prior masses, and so dilute all the others.
-        masses = self._strength * np.maximum(self._overall_weights, 1e-300)
-        lifts = np.log1p(np.pad(counts / masses, [(0, 0), (0, 1)]))
-        lifts -= np.log1p(counts.sum(axis=1, keepdims=True) / self._strength)
-        return np.asarray(log_joint + lifts[codes].T)
+    def _log_joint_in_groups(self, X: Any, groups: Any) -> np.ndarray:
+        log_joint = self._log_joint(X)
+        if groups is not None:
+            codes, names = checked_groups(groups, log_joint.shape[1])
+            log_joint += self._groups.log_lifts(names, self._strength)[codes].T
+        return log_joint

@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
+from scipy import stats
 
 from dimmix import priors
 from dimmix._core.franchise import GroupLaw
@@ -85,8 +86,6 @@ class HMFM(Hierarchical):
         self._keep(locals())
 
     def _priors(self) -> dict[str, Any]:
-        from scipy import stats
-
         group_prior = stats.poisson(50, loc=1) if self.group_prior is None else self.group_prior
         return {
             "prior": stats.geom(0.1) if self.prior is None else self.prior,
@@ -154,8 +153,6 @@ class HDP(Hierarchical):
         self._keep(locals())
 
     def _priors(self) -> dict[str, Any]:
-        from scipy import stats
-
         return {
             name: stats.gamma(1, scale=5) if given is None else given
             for name, given in (("alpha", self.alpha), ("group_alpha", self.group_alpha))

@@ -1,16 +1,17 @@
 """The mixture of finite mixtures, and its twin the Dirichlet process mixture."""
 
-from functools import partial
 from os import PathLike
 from typing import Any
 
-import numpy as np
+from scipy import stats
 
 from dimmix import priors
 from dimmix._core.mixtures import PartitionPrior
 from dimmix._core.processes import PartitionLaw
+from dimmix.arguments import flag, number
 from dimmix.estimators.mixture import Mixture, Process
 from dimmix.families.base import Family
+from dimmix.processes import MF
 
 _SHARED_DOCUMENTATION = """\
     n_chains : int
@@ -94,23 +95,19 @@ class MFM(Mixture):
         self._keep(locals())
 
     def _priors(self) -> dict[str, Any]:
-        from scipy import stats
-
         return {"prior": stats.geom(0.1) if self.prior is None else self.prior}
 
     def _process(self) -> Process:
-        if not isinstance(self.dynamic, bool | np.bool_):
-            raise ValueError(f"dynamic must be True or False; got {self.dynamic!r}")
-        prior = self._priors()["prior"]
+        prior, dynamic = self._priors()["prior"], flag(self.dynamic, "dynamic")
         gamma = priors.concentration(self.gamma, name="gamma")
         law = PartitionLaw.finite_mixture(priors.count_prior(prior), gamma.value)
-        name = "dynamic MFM" if self.dynamic else "MFM"
-        is_static = gamma.shape is None and not self.dynamic
+        name = "dynamic MFM" if dynamic else "MFM"
+        is_static = gamma.shape is None and not dynamic
         return Process(
-            PartitionPrior(law, gamma.learned, self.dynamic),
+            PartitionPrior(law, gamma.learned, dynamic),
             f"{name} with prior {priors.count_prior_text(prior)} "
             f"and gamma {priors.concentration_text(self.gamma)}",
-            partial(_components_pmf, prior, gamma.value) if is_static else None,
+            MF(prior, gamma.value).n_components_pmf if is_static else None,
         )
 
 
@@ -152,18 +149,10 @@ class DPM(Mixture):
         self._keep(locals())
 
     def _process(self) -> Process:
-        if not priors.is_number(self.discount):
-            raise ValueError(f"discount must be a number; got {self.discount!r}")
         alpha = priors.concentration(self.alpha, name="alpha")
-        law = PartitionLaw.dirichlet(alpha.value, self.discount)
+        law = PartitionLaw.dirichlet(alpha.value, number(self.discount, "discount"))
         discount = f" and discount {self.discount:g}" if self.discount else ""
         return Process(
             PartitionPrior(law, alpha.learned, False),
             f"DPM with alpha {priors.concentration_text(self.alpha)}{discount}",
         )
-
-
-def _components_pmf(prior: Any, gamma: float, n_rows: int, n_clusters: int) -> np.ndarray:
-    from dimmix.processes import MF
-
-    return MF(prior, gamma).n_components_pmf(n_rows, n_clusters)

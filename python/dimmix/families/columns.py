@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dimmix._core import tables
+from dimmix.arguments import column_position
 from dimmix.families.base import Block, Built, Family, Kind
 from dimmix.text import counted, listing
 
@@ -71,12 +72,5 @@ class Columns(Family):
 def _positions(columns: Any, names: list[str]) -> list[int]:
     if isinstance(columns, slice):
         return list(range(len(names))[columns])
-    positions = []
-    for column in [columns] if isinstance(columns, str | Integral) else columns:
-        if isinstance(column, str) and column in names:
-            positions.append(names.index(column))
-        elif isinstance(column, Integral) and -len(names) <= int(column) < len(names):
-            positions.append(int(column) % len(names))
-        else:
-            raise ValueError(f"Columns lists {column!r}, but the data have {listing(names)}")
-    return positions
+    listed = [columns] if isinstance(columns, str | Integral) else columns
+    return [column_position(column, names) for column in listed]

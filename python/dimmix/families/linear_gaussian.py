@@ -4,6 +4,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from dimmix._core.features import LinearGaussianOptions
+from dimmix.arguments import flag
 from dimmix.families.base import number
 
 
@@ -33,12 +34,10 @@ class LinearGaussian(BaseEstimator):
         self.intercept = intercept
 
     def _options(self) -> LinearGaussianOptions:
-        if not isinstance(self.intercept, bool | np.bool_):
-            raise ValueError(f"intercept must be True or False; got {self.intercept!r}")
         return LinearGaussianOptions(
             number(self.noise_scale, "noise_scale"),
             number(self.feature_scale, "feature_scale"),
-            self.intercept,
+            flag(self.intercept, "intercept"),
         )
 
     def _idle_columns(self, values: np.ndarray) -> np.ndarray:
@@ -46,4 +45,4 @@ class LinearGaussian(BaseEstimator):
         of the others look smaller than it is."""
         lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
         idle = (lowest == highest) & (self.intercept | (lowest == 0))
-        return np.asarray(idle & (self.noise_scale is None) & ~idle.all())
+        return np.asarray(idle & (self.noise_scale is None) & (~idle & ~np.isnan(lowest)).any())

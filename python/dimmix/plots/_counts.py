@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dimmix.plots import _style as style
-from dimmix.plots._models import Subject, subject_of
+from dimmix.plots._models import subject_of
 from dimmix.plots._prior import count_prior, padded
 from dimmix.text import listing
 
@@ -24,7 +24,7 @@ def count(model: Any, name: str | None = None, *, ax: Axes | None = None) -> Axe
     if name not in (None, posterior._count_name, "n_components"):
         raise ValueError(f"name must be {posterior._count_name!r} or 'n_components'; got {name!r}")
     pmf, errors = posterior.pmf(name), posterior.pmf_error(name)
-    counts = _window(pmf, lowest=0 if subject is Subject.FEATURE else 1)
+    counts = _window(pmf, posterior._least_count)
     if name == "n_components":
         prior = model._fitted_parameters()["prior"].pmf(counts)
     else:

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from dimmix.arguments import is_number
 from dimmix.plots import _style as style
 from dimmix.plots._marginals import marginal_densities
 from dimmix.plots._models import Subject, require
-from dimmix.plots._rows import Column, Rows, are_far, ranked_columns
-from dimmix.priors import is_number
+from dimmix.plots._rows import Column, Rows, are_far, family_holding, ranked_columns
 from dimmix.text import counted
 
 _GRID_POINTS = 240
@@ -30,18 +30,31 @@ def density(
     if not (is_number(level) and 0 < level < 1):
         raise ValueError(f"level must be between 0 and 1; got {level!r}")
     chosen = default_column(model) if column is None else Column.of(model, column)
+    if not _takes_missing_cells(model):
+        raise ValueError("the family takes no missing cells, so other columns cannot be summed out")
     if chosen is None or not has_density(model, chosen):
         raise ValueError("a multinomial column has no density of its own: it depends on row totals")
     return draw_density(model, Rows.of(model, X), chosen, level, style.axes(ax))
 
 
 def default_column(model: Any) -> Column | None:
+    if not _takes_missing_cells(model):
+        return None
     columns = [column for column in ranked_columns(model) if has_density(model, column)]
     return min(columns, key=lambda column: bool(column.levels), default=None)
 
 
 def has_density(model: Any, column: Column) -> bool:
     return not _has_parameter(model, "components_", column)
+
+
+def _takes_missing_cells(model: Any) -> bool:
+    """Or has no need to. Only a user's own family may refuse them."""
+    width = len(model._schema.used)
+    try:
+        return width == 1 or bool(family_holding(model, np.full((1, width), np.nan)))
+    except ValueError:
+        return False
 
 
 def draw_density(model: Any, rows: Rows, column: Column, level: float, ax: Axes) -> Axes:

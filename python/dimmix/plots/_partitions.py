@@ -79,16 +79,15 @@ def groups(model: Any, *, ax: Axes | None = None) -> Axes:
     require(model, Subject.CLUSTER, "groups")
     if not hasattr(model, "groups_"):
         raise ValueError("plots.groups needs an HMFM or HDP that was fitted with groups=")
-    sizes = model._group_counts.sum(axis=1).round()
-    largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_GROUPS])
+    largest = model._groups.largest(_MOST_GROUPS)
     shown = np.arange(min(model.n_clusters_, _MOST_CLUSTERS))
     names = [f"cluster {cluster}" for cluster in shown]
     ax = style.axes(ax)
     _stack(ax, model.group_weights_[largest], shown, names, list(style.colours(shown)))
     style.name_ticks(ax.yaxis, model.groups_[largest].tolist())
     ax.set_xlabel("share of the group's rows")
-    if len(largest) < len(sizes):
-        style.note(ax, f"the largest {len(largest)} of {len(sizes):,} groups")
+    if len(largest) < len(model.groups_):
+        style.note(ax, f"the largest {len(largest)} of {len(model.groups_):,} groups")
     return ax
 
 

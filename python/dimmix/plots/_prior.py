@@ -1,11 +1,12 @@
 """A model's prior on the count that it reports, for data of the size that it was fitted to."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
-from dimmix import priors
+from dimmix.arguments import is_number
 from dimmix.processes import DP, MF, FiniteFeatures, IndianBuffet
 
 _QUANTILES = (np.arange(64) + 0.5) / 64
@@ -44,7 +45,7 @@ def padded(pmf: np.ndarray, last: int) -> np.ndarray:
 
 def _values(concentration: Any) -> list[float]:
     """Equally likely values."""
-    if priors.is_number(concentration):
+    if is_number(concentration):
         return [concentration]
     return list(concentration.ppf(_QUANTILES).clip(1e-8, 1e8))
 
@@ -74,10 +75,20 @@ def _dynamic(prior: Any, gamma: Any, n: int, last: int) -> list[np.ndarray]:
 def _n_tables(laws: list[Any], sizes: np.ndarray) -> list[int]:
     """A draw for each quantile. Groups of about one size are all given that size."""
     rng = np.random.default_rng(0)
-    bands = np.array_split(np.sort(sizes), min(len(sizes), _MOST_GROUP_SIZES))
+    n_of_size: Counter[int] = Counter()
+    for band in np.array_split(np.sort(sizes), min(len(sizes), _MOST_GROUP_SIZES)):
+        n_of_size[int(np.median(band))] += len(band)
     totals = np.zeros((len(laws), len(_QUANTILES) // len(laws)), dtype=int)
     for law, draws in zip(laws, totals, strict=True):
-        for band in bands:
-            pmf = law.n_clusters_pmf(int(np.median(band)))
-            draws += rng.multinomial(len(band), pmf / pmf.sum(), len(draws)) @ np.arange(len(pmf))
+        for size, n_groups in n_of_size.items():
+            pmf = _whole_pmf(law, size)
+            draws += rng.multinomial(n_groups, pmf, len(draws)) @ np.arange(len(pmf))
     return list(totals.ravel().tolist())
+
+
+def _whole_pmf(law: Any, n: int) -> np.ndarray:
+    """Without the far tail, which would be nearly all the work."""
+    last = 96
+    while (pmf := law.n_clusters_pmf(n, max_clusters=last)).sum() < 1 - 1e-4 and last < n:
+        last *= 2
+    return np.asarray(pmf / pmf.sum())

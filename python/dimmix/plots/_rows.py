@@ -1,15 +1,14 @@
 """The rows that a plot shows: a bounded number, with their clusters."""
 
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 
+from dimmix.arguments import column_position
 from dimmix.data.sample import sampled_rows
-from dimmix.data.tables import new_cells
-from dimmix.text import listing
+from dimmix.summaries.profiles import column_profiles
 
 SURE = 0.8  # A row whose cluster is less likely than this is marked as uncertain.
 _FEWEST_OF_A_CLUSTER = 10
@@ -31,9 +30,7 @@ class Rows:
         kept = facts["sample_rows"]
         if X is None:
             return cls._of_training(model, facts["sample_values"], kept, len(kept))
-        schema = model._schema
-        categorical = {column for column, levels in enumerate(schema.levels) if levels}
-        values = schema.encode(new_cells(model, X, schema.used, categorical))
+        values = model._schema.encode(model._schema.new_cells(model, X))
         if len(values) == facts["n_rows"] and np.array_equal(
             values[kept], facts["sample_values"], equal_nan=True
         ):
@@ -68,14 +65,7 @@ class Column:
     def of(cls, model: Any, column: Any) -> "Column":
         """By its name, or its position in the user's table."""
         schema = model._schema
-        if isinstance(column, str) and column in schema.names:
-            position = schema.names.index(column)
-        elif isinstance(column, Integral) and -len(schema.names) <= int(column) < len(schema.names):
-            position = int(column) % len(schema.names)
-        else:
-            raise ValueError(
-                f"there is no column {column!r}; the data have {listing(schema.names)}"
-            )
+        position = column_position(column, schema.names)
         name = schema.names[position]
         if reason := schema.reasons[position]:
             raise ValueError(f"the model set {name!r} aside ({reason})")
@@ -85,8 +75,6 @@ class Column:
 
 def ranked_columns(model: Any) -> list[Column]:
     """Those that differ most between the clusters come first."""
-    from dimmix.profiles import column_profiles
-
     schema = model._schema
     places = {int(position): at for at, position in enumerate(schema.used)}
     return [

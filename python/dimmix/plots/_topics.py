@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from dimmix import arguments as check
 from dimmix.plots import _style as style
 from dimmix.plots._models import Subject, require
-from dimmix.running.settings import whole_number
 
 _MOST_BARS = 40
 
@@ -23,8 +23,8 @@ def topics(
 ) -> Axes:
     """The largest topics' shares of the tokens, each named by its likeliest words."""
     require(model, Subject.TOPIC, "topics")
-    shares = model.weights_[: whole_number(n_topics, "n_topics", 1, _MOST_BARS)]
-    words = model.top_words(whole_number(n_words, "n_words", 1), vocabulary)[: len(shares)]
+    shares = model.weights_[: check.count(n_topics, "n_topics", 1, _MOST_BARS)]
+    words = model.top_words(check.count(n_words, "n_words", 1), vocabulary)[: len(shares)]
     names = [f"{topic}: {', '.join(map(str, top))}" for topic, top in enumerate(words)]
     ax = style.axes(ax)
     _bars(ax, shares, names, style.colours(np.arange(len(shares))), most=48)
@@ -39,9 +39,9 @@ def topic_words(
 ) -> Axes:
     """One topic's likeliest words. A tick marks each word's probability in the whole corpus."""
     require(model, Subject.TOPIC, "topic_words")
-    topic = whole_number(topic, "topic", 0, model.n_clusters_ - 1)
+    topic = check.count(topic, "topic", 0, model.n_clusters_ - 1)
     order = np.argsort(-model.components_[topic], kind="stable")
-    top = order[: whole_number(n_words, "n_words", 1, _MOST_BARS)]
+    top = order[: check.count(n_words, "n_words", 1, _MOST_BARS)]
     words = model._words(vocabulary, "plots.topic_words")
     ax = style.axes(ax)
     _bars(

@@ -9,6 +9,7 @@ import numpy as np
 _MOST_VALUES = 16_000
 _BATCHES = 32
 _FEWEST_DRAWS = 4
+_NOISE = 1e-10  # of a trace's size
 
 
 def r_hat(trace: np.ndarray) -> float:
@@ -16,6 +17,7 @@ def r_hat(trace: np.ndarray) -> float:
     if trace.shape[1] < _FEWEST_DRAWS * (2 if len(trace) == 1 else 1):
         return math.nan
     trace = trace[:, :: math.ceil(trace.size / _MOST_VALUES)] if trace.shape[1] > 100 else trace
+    trace = _without_noise(trace)
     if (trace == trace[0, 0]).all():
         return 1.0
     if (trace == trace[:, :1]).all():
@@ -33,7 +35,7 @@ def r_hat(trace: np.ndarray) -> float:
 
 def effective_size(trace: np.ndarray) -> float:
     """The effective number of draws for the trace's mean; NaN if it never moved."""
-    if trace.shape[1] < _FEWEST_DRAWS or (trace == trace[0, 0]).all():
+    if trace.shape[1] < _FEWEST_DRAWS or not _without_noise(_extremes(trace)).std():
         return math.nan
     from arviz_stats.base import array_stats
 
@@ -44,6 +46,19 @@ def effective_size(trace: np.ndarray) -> float:
         return float(trace.size)
     spread = trace[:, :: math.ceil(trace.size / 2**20)].var(dtype=float)
     return float(array_stats.ess(means, method="mean")) * float(spread / means.var() or 1)
+
+
+def _without_noise(trace: np.ndarray) -> np.ndarray:
+    """Chains that reach one state by different ways differ in the last digits of its log joint,
+    and ranks would take that for disagreement."""
+    step = _NOISE * abs(trace[0, 0])
+    if trace.dtype.kind != "f" or not 0 < step < math.inf:
+        return trace
+    return np.asarray(((trace - trace[0, 0]) / step).round())
+
+
+def _extremes(trace: np.ndarray) -> np.ndarray:
+    return np.array([[trace.min(), trace.max()]])
 
 
 def batch_pmfs(counts: np.ndarray) -> np.ndarray:
@@ -70,6 +85,7 @@ class Verdict:
     log_joint_ess: float
     pmf_error: float  # the largest Monte Carlo error of the count's probabilities
     n_draws: int
+    n_chains: int
 
     @classmethod
     def of(cls, log_joint: np.ndarray, count: np.ndarray) -> "Verdict":
@@ -79,6 +95,7 @@ class Verdict:
             log_joint_ess=log_joint.size if math.isnan(ess) else ess,
             pmf_error=float(standard_errors(batch_pmfs(count)).max()),
             n_draws=log_joint.size,
+            n_chains=len(log_joint),
         )
 
     def is_precise(self, *, finely: bool) -> bool:
@@ -87,12 +104,18 @@ class Verdict:
         return self.r_hat <= 1.02 and self.log_joint_ess >= 200 and self.pmf_error <= most_error
 
     @property
+    def are_apart(self) -> bool:
+        """Whether the chains hardly overlap, although they have had time to."""
+        return self.r_hat > 1.5 and self.n_draws >= 1000 * self.n_chains
+
+    @property
     def fault(self) -> str | None:
         """Why the run should not be trusted, or None if it has converged."""
         if self.n_draws < 100 or math.isnan(self.r_hat):
             return f"{self.n_draws} draws are too few to judge"
         if self.r_hat > 1.05:
-            return f"the chains disagree (R-hat {self.r_hat:.2f}, above 1.05)"
+            parts = "chains" if self.n_chains > 1 else "chain's halves"
+            return f"the {parts} disagree (R-hat {self.r_hat:.3f}, above 1.05)"
         if self.log_joint_ess < 100:
             return f"the draws are worth only {self.log_joint_ess:.0f} independent ones"
         if self.pmf_error > 0.05:

@@ -36,6 +36,8 @@ class FeatureDraw:
 class FeaturePosterior(Posterior):
     """`pmf` takes ``"n_features"``, the default, and under MFFM ``"n_components"`` for S."""
 
+    _least_count = 0
+
     def __init__(
         self, records: list[Record], *, used: np.ndarray, constants: np.ndarray, **shared: Any
     ) -> None:

@@ -1,12 +1,12 @@
 """The posterior of a model that puts rows in clusters."""
 
-import os
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from dimmix.posterior.posterior import Posterior
+from dimmix.running.memory import memory_limit
 from dimmix.running.record import Record
 
 Unpack = Callable[[np.ndarray], dict[str, np.ndarray]]
@@ -66,7 +66,7 @@ class PartitionPosterior(Posterior):
 
 
 def _require_room(n_rows: int) -> None:
-    allowed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 4
+    allowed = memory_limit() / 4
     if 8 * n_rows**2 > allowed:
         raise MemoryError(
             f"the similarity of {n_rows:,} rows would take {8 * n_rows**2 / 1e9:,.0f} GB; "

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dimmix.arguments import is_number
 from dimmix.posterior.diagnostics import Verdict, batch_pmfs, effective_size, r_hat, standard_errors
-from dimmix.priors import is_number
 from dimmix.running.record import Record, Snapshot, stack_traces
 from dimmix.text import listing
 
@@ -28,6 +28,8 @@ class Posterior:
     n_warmup : int
         The sweeps of warm-up in the chain that took most.
     """
+
+    _least_count = 1
 
     def __init__(
         self,

@@ -47,7 +47,7 @@ def reweight(model: Any, prior: Any) -> Reweighted:
     if fitted is None:
         raise ValueError(f"{type(model).__name__} has no S, so it has no prior on S to change")
     counts, components = posterior.trace[posterior._count_name], posterior.trace["n_components"]
-    if priors.count_prior(prior).lowest < 1 and posterior._count_name != "n_features":
+    if priors.count_prior(prior).lowest < posterior._least_count:
         raise ValueError("prior puts mass on 0, but there must be a component; shift it with loc=1")
     seen, places = np.unique(components.ravel(), return_inverse=True)
     log_ratios = (prior.logpmf(seen) - fitted.logpmf(seen))[places]
@@ -73,7 +73,7 @@ def other_priors(model: Any) -> dict[str, Any]:
     """A spread of priors in common use, each under a few words on what it expects."""
     from scipy import stats
 
-    lowest = int(model.posterior_._count_name != "n_features")
+    lowest = model.posterior_._least_count
     top = max(30, 10 * math.ceil(np.median(model.posterior_.trace["n_components"]) / 5))
     return {
         "Expects very few": stats.poisson(1, loc=lowest),

@@ -1,38 +1,19 @@
 """Priors on binary feature matrices."""
 
-from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from dimmix import arguments as check
 from dimmix import priors
 from dimmix._core.features import FeatureLaw
-from dimmix.processes import _arguments as check
-from dimmix.processes._arguments import RandomState
-from dimmix.processes._partitions import MOST_DIGITS
+from dimmix.arguments import RandomState
+from dimmix.processes._process import Process
 
 
-class FeatureProcess(ABC):
+class FeatureProcess(Process[FeatureLaw]):
     """What `FiniteFeatures` and `IndianBuffet` share. ``n`` rows use ``t`` features."""
-
-    def __init__(self, law: FeatureLaw) -> None:
-        self._law = law
-
-    def log_v(self, n: int, t: int, digits: int | None = None) -> Any:
-        """The log of v'_n(t), the part of a matrix's probability that ignores its columns' sums.
-
-        It is a float, or with ``digits`` an mpmath number that has so many significant digits.
-        """
-        n, t = check.count(n, "n"), check.count(t, "t")
-        value = self._law.log_v(n, t)
-        if digits is None:
-            return value
-        import mpmath
-
-        digits = check.count(digits, "digits", low=1, high=MOST_DIGITS)
-        precise = self._precise_log_v(n, t, digits) if n > 0 and value > -np.inf else value
-        return mpmath.mpf(precise, dps=digits)
 
     def log_prob(self, Z: ArrayLike) -> float:
         """The log probability of a row-by-feature matrix of 0 and 1, with its columns in this
@@ -62,9 +43,6 @@ class FeatureProcess(ABC):
         up with the probability that `log_prob` gives."""
         columns = self._law.draw_columns(check.count(n, "n"), check.seed(random_state))
         return columns.T.astype(np.int64, order="C")
-
-    @abstractmethod
-    def _precise_log_v(self, n: int, t: int, digits: int) -> Any: ...
 
 
 class FiniteFeatures(FeatureProcess):

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dimmix.processes import _arguments as check
-from dimmix.processes._arguments import RandomState
+from dimmix import arguments as check
+from dimmix.arguments import RandomState
 from dimmix.processes._partitions import PartitionProcess
 
 MOST_ITEMS = 10**8
@@ -73,7 +73,7 @@ class Franchise:
         if np.ndim(group_sizes) != 1:
             raise ValueError(f"group_sizes must list each group's size; got {group_sizes!r}")
         sizes = [check.count(size, "a group's size") for size in np.asarray(group_sizes).tolist()]
-        check.count(sum(sizes), "the number of items", high=MOST_ITEMS)
+        check.count(sum(sizes), "the number of items", most=MOST_ITEMS)
         rng = check.generator(random_state)
         tables = [self.group.sample(size, rng) for size in sizes]
         ends = np.cumsum([seats.max(initial=-1) + 1 for seats in tables], dtype=np.int64)

@@ -1,17 +1,16 @@
 """Priors on partitions."""
 
-from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from dimmix import arguments as check
 from dimmix import priors
 from dimmix._core.processes import PartitionLaw
-from dimmix.processes import _arguments as check
-from dimmix.processes._arguments import RandomState
+from dimmix.arguments import RandomState
+from dimmix.processes._process import Process
 
-MOST_DIGITS = 500
 TOLERANCE = 1e-12
 MAX_ATOMS = 1_000_000
 
@@ -23,26 +22,8 @@ class DiscreteMeasure(NamedTuple):
     weights: NDArray[np.float64]
 
 
-class PartitionProcess(ABC):
+class PartitionProcess(Process[PartitionLaw]):
     """What `MF` and `DP` share. There are ``n`` points, in ``t`` clusters."""
-
-    def __init__(self, law: PartitionLaw) -> None:
-        self._law = law
-
-    def log_v(self, n: int, t: int, digits: int | None = None) -> Any:
-        """The log of v_n(t), the part of a partition's probability that ignores the sizes.
-
-        It is a float, or with ``digits`` an mpmath number that has so many significant digits.
-        """
-        n, t = check.count(n, "n"), check.count(t, "t")
-        value = self._law.log_v(n, t)
-        if digits is None:
-            return value
-        import mpmath
-
-        digits = check.count(digits, "digits", low=1, high=MOST_DIGITS)
-        precise = self._precise_log_v(n, t, digits) if n > 0 and value > -np.inf else value
-        return mpmath.mpf(precise, dps=digits)
 
     def new_cluster_weight(self, n: int, t: int) -> float:
         """The weight with which point ``n`` opens a cluster, when the others form ``t``."""
@@ -51,9 +32,16 @@ class PartitionProcess(ABC):
             raise ValueError(f"t cannot be above n, which is {n}; got {t}")
         return self._law.open_weight(n, t)
 
-    def log_prob(self, labels: ArrayLike) -> float:
+    def log_prob(self, labels: Any) -> float:
         """The log probability of the partition that ``labels`` make, whatever their names."""
-        return self._law.log_prob(check.cluster_sizes(labels))
+        import pandas as pd
+
+        if np.ndim(labels) != 1:
+            raise ValueError(f"labels must be one-dimensional; got shape {np.shape(labels)}")
+        codes, _ = pd.Series(labels).factorize()
+        if (codes < 0).any():
+            raise ValueError(f"the label at position {np.argmax(codes < 0)} is missing")
+        return self._law.log_prob(np.bincount(codes))
 
     def n_clusters_pmf(self, n: int, *, max_clusters: int | None = None) -> NDArray[np.float64]:
         """The prior on the number of clusters among ``n`` points, indexed by that number.
@@ -82,7 +70,7 @@ class PartitionProcess(ABC):
         """
         return self._law.draw_weights(
             check.number(tolerance, "tolerance"),
-            check.count(max_atoms, "max_atoms", low=1),
+            check.count(max_atoms, "max_atoms", 1),
             check.seed(random_state),
         )
 
@@ -112,9 +100,6 @@ class PartitionProcess(ABC):
         if atoms.shape[:1] != (size,):
             raise ValueError(f"base was asked for {size} atoms, but gave shape {atoms.shape}")
         return DiscreteMeasure(atoms[: len(weights)], weights)
-
-    @abstractmethod
-    def _precise_log_v(self, n: int, t: int, digits: int) -> Any: ...
 
 
 class MF(PartitionProcess):

@@ -10,8 +10,9 @@ from dimmix.plots._partitions import draw_profile
 from dimmix.plots._rows import SURE, Rows, ranked_columns
 from dimmix.plots._scatter import draw_clusters
 from dimmix.plots._style import colour
-from dimmix.profiles import ColumnProfile, column_profiles
 from dimmix.report.parts import Cell, Part, Section, Table, fine_percent, panels, picture
+from dimmix.summaries.clusters import cluster_notes
+from dimmix.summaries.profiles import ColumnProfile, column_profiles, drivers
 from dimmix.text import counted, listing
 
 _MOST_CLUSTERS = 100
@@ -28,14 +29,8 @@ def extent(model: Any) -> str:
 
 
 def notes(model: Any) -> list[str]:
-    schema = model._schema
-    lines = [
-        f"Model: {model._process_text}; {model.family_._describe()}",
-        f"It uses {counted(len(schema.used), 'column')}: {listing(schema.used_names, 30)}",
-    ]
-    if set_aside := [f"{name} ({why})" for name, why in schema.set_aside().items()]:
-        lines.append(f"Set aside: {listing(set_aside, 30)}")
-    return [*lines, *model._notes]
+    names, (first, *rest) = model._schema.used_names, cluster_notes(model, 30)
+    return [first, f"It uses {counted(len(names), 'column')}: {listing(names, 30)}", *rest]
 
 
 def sections(model: Any, X: Any) -> list[Section]:
@@ -54,9 +49,9 @@ def _profiles(model: Any) -> list[Part]:
     shown = profiles[: min(_MOST_COLUMNS, max(_MOST_CELLS // len(sizes), 3))]
     parts: list[Part] = []
     if model.n_clusters_ > 1 and len(profiles) > 1:
-        drivers = [one.name for one in profiles if one.explained >= 0.5 * profiles[0].explained]
+        names = [one.name for one in drivers(profiles)]
         parts += [
-            f"The clusters differ most in {listing(drivers, 7)}.",
+            f"The clusters differ most in {listing(names, 7)}.",
             "To leave a column out, give the command --ignore COLUMN, or drop it from the data.",
         ]
     swatches = [Cell(str(cluster), swatch=colour(cluster)) for cluster in range(len(sizes))]

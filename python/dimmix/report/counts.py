@@ -8,6 +8,7 @@ from dimmix import plots, priors
 from dimmix.plots._models import Subject, subject_of
 from dimmix.posterior.sensitivity import Reweighted, other_priors, reweight
 from dimmix.report.parts import Alert, Cell, Part, Section, Table, panels, percent, picture
+from dimmix.summaries.counts import interval
 from dimmix.text import counted, listing
 
 _SMALL_SHARE = 0.01
@@ -19,7 +20,7 @@ def answer(model: Any) -> Section:
     subject, posterior = subject_of(model), model.posterior_
     pmf, estimate = posterior.pmf(), len(model.weights_)
     mode = int(pmf.argmax())
-    low, high = _interval(pmf)
+    low, high = interval(pmf)
     sure = f"The likeliest number of {subject}s is {mode}, with probability {percent(pmf[mode])}."
     if pmf[mode] < 0.5:
         sure = f"These data leave the number open. {sure}"
@@ -82,17 +83,12 @@ def sensitivity(model: Any) -> Section:
     return Section(title, parts + _unsupported(results, others))
 
 
-def _interval(pmf: np.ndarray) -> tuple[int, int]:
-    low, high = np.searchsorted(pmf.cumsum(), [0.025, 0.975])
-    return int(low), int(high)
-
-
 def _name(words: str, prior: Any) -> Cell:
     return Cell(words, note=priors.count_prior_text(prior))
 
 
 def _cells(pmf: np.ndarray, shown: np.ndarray) -> list[Cell]:
-    low, high = _interval(pmf)
+    low, high = interval(pmf)
     return [
         Cell(str(pmf.argmax())),
         Cell(f"{low} to {high}" if low < high else str(low)),

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from dimmix import plots
-from dimmix.feature_summary import feature_notes, largest_loadings, strengths
 from dimmix.report.parts import Cell, Part, Section, Table, fine_percent, heads, panels, picture
+from dimmix.summaries.features import feature_notes, largest_loadings, strengths
 from dimmix.text import counted
 
 _MOST_FEATURES = 100

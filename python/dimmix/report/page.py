@@ -25,9 +25,7 @@ def write_report(
     left_out: Mapping[str, str] | None = None,
 ) -> None:
     """``source`` names the data, and ``left_out`` says why the model never saw some columns."""
-    file, subject = container.as_path(path, "path"), subject_of(model)
-    if (checkpoint := model._checkpoint_path()) and file.resolve() == checkpoint.resolve():
-        raise ValueError(f"{file} is this model's checkpoint; give the report another name")
+    subject, file = subject_of(model), model._output_path(path)
     findings = _FINDINGS[subject]
     with drawing():
         sections = [

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 WIDTH = 8.6  # inches
 _STYLE = {
@@ -80,6 +81,9 @@ def panels(count: int, height: float, across: int = 2) -> list[Axes]:
 def picture(ax: Axes, description: str, caption: str) -> Picture:
     """Of the whole figure that ``ax`` is on."""
     assert isinstance(ax.figure, Figure)
+    # Left to savefig, the layout would cost a second drawing of everything.
+    ConstrainedLayoutEngine().execute(ax.figure)
+    ax.figure.set_layout_engine(None)
     svg = io.BytesIO()
     metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
     ax.figure.savefig(svg, format="svg", dpi=170, metadata=metadata)

@@ -5,6 +5,7 @@ from typing import Any
 from dimmix import plots
 from dimmix.plots._style import colour
 from dimmix.report.parts import Cell, Section, Table, fine_percent, heads, panels, picture
+from dimmix.summaries.topics import topic_notes
 from dimmix.text import counted
 
 _MOST_TOPICS = 200
@@ -19,7 +20,7 @@ def extent(model: Any) -> str:
 def notes(model: Any) -> list[str]:
     tokens, words = model.posterior_._total_size, model.components_.shape[1]
     return [
-        f"Model: {model._process_text}; {model.family_._describe()}",
+        *topic_notes(model),
         f"The documents hold {counted(tokens, 'token')} of {counted(words, 'different word')}",
     ]
 

@@ -7,7 +7,7 @@ from typing import Any
 from dimmix import plots
 from dimmix.plots._models import subject_of
 from dimmix.report.parts import Alert, Cell, Part, Section, Table, heads, panels, picture
-from dimmix.text import counted, listing
+from dimmix.text import counted, with_reasons
 
 _MEANINGS = {
     "log_joint": "how well a draw fits, on a log scale",
@@ -26,7 +26,7 @@ def diagnostics(model: Any) -> Section:
     if posterior.n_chains == 1:
         verdict = "As far as one chain can show: its two halves agree, and it has drawn enough."
     if fault := posterior.verdict.fault:
-        verdict = Alert(f"No: {fault}. Fit again with more draws before trusting this page.")
+        verdict = Alert(f"No: {fault}. {model._advice()}")
     left, right = panels(2, 2.2)
     plots.trace(model, ax=left)
     plots.trace(model, "log_joint", ax=right).set_ylabel("fit (log_joint)")
@@ -65,8 +65,7 @@ def method(model: Any, notes: list[str], left_out: Mapping[str, str]) -> Section
     subject, seed = subject_of(model), model._fitted_parameters()["random_state"]
     parts: list[Part] = [f"{note}." for note in notes]
     if left_out:
-        named = [f"{name} ({why})" for name, why in left_out.items()]
-        parts.append(f"Left out: {listing(named, 50)}.")
+        parts.append(f"Left out: {with_reasons(left_out, 50)}.")
     if seed is not None:
         parts.append(f"Random seed: {seed}.")
     parts.append(

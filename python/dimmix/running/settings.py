@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-
-from dimmix.priors import is_number
+from dimmix import arguments as check
 
 MOST_CHAINS = 1024
 MOST_SWEEPS = 10**15
@@ -26,19 +24,18 @@ class Settings:
     @classmethod
     def of(cls, estimator: Any) -> "Settings":
         max_time, progress = estimator.max_time, estimator.progress
-        if max_time is not None and not (is_number(max_time) and max_time > 0):
+        if max_time is not None and not (check.is_number(max_time) and max_time > 0):
             raise ValueError(f"max_time must be a positive number of seconds; got {max_time!r}")
         if progress not in ("auto", True, False):
             raise ValueError(f"progress must be 'auto', True or False; got {progress!r}")
-        n_warmup, n_draws = estimator.n_warmup, estimator.n_draws
         return cls(
-            n_chains=whole_number(estimator.n_chains, "n_chains", 1, MOST_CHAINS),
+            n_chains=check.count(estimator.n_chains, "n_chains", 1, MOST_CHAINS),
             n_cores=count_cores(estimator.n_jobs),
-            n_warmup=None if n_warmup is None else whole_number(n_warmup, "n_warmup", 0),
-            n_draws=None if n_draws is None else whole_number(n_draws, "n_draws", 1),
-            thin=whole_number(estimator.thin, "thin", 1),
+            n_warmup=check.optional_count(estimator.n_warmup, "n_warmup", 0, MOST_SWEEPS),
+            n_draws=check.optional_count(estimator.n_draws, "n_draws", 1, MOST_SWEEPS),
+            thin=check.count(estimator.thin, "thin", 1, MOST_SWEEPS),
             max_time=max_time,
-            seed=seed_of(estimator.random_state),
+            seed=check.seed(estimator.random_state),
             progress=progress,
         )
 
@@ -51,16 +48,6 @@ class Settings:
         return self.n_cores // self.n_parallel_chains
 
 
-def whole_number(value: Any, name: str, least: int, most: int = MOST_SWEEPS) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        raise ValueError(f"{name} must be a whole number from {least} to {most:,}; got {value!r}")
-    return int(value)
-
-
 def count_cores(n_jobs: Any) -> int:
     """As in joblib: -1 is all the cores, -2 all but one, and None one."""
     from joblib import cpu_count
@@ -71,16 +58,3 @@ def count_cores(n_jobs: Any) -> int:
         raise ValueError(f"n_jobs must be a number of cores, or -1 for all; got {n_jobs!r}")
     wanted = int(n_jobs)
     return min(wanted, MOST_CHAINS) if wanted > 0 else max(int(cpu_count()) + 1 + wanted, 1)
-
-
-def seed_of(random_state: Any) -> int:
-    if isinstance(random_state, np.random.RandomState):
-        return int(random_state.randint(2**63, dtype=np.uint64))
-    if random_state is None or isinstance(random_state, np.random.Generator):
-        return int(np.random.default_rng(random_state).integers(2**63))
-    if isinstance(random_state, Integral) and 0 <= int(random_state) < 2**64:
-        return int(random_state)
-    raise ValueError(
-        "random_state must be None, a whole number from 0 to 2**64 - 1, or a NumPy generator; "
-        f"got {random_state!r}"
-    )

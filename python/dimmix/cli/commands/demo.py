@@ -8,4 +8,4 @@ def command(seed: options.Seed = 0, out: options.Out = None, as_json: options.Js
 
     if not as_json:
         print("Velocities of 82 galaxies, in 1000 km/s (Postman, Huchra and Geller 1986).\n")
-    cluster.command(GALAXY_FILE, seed=seed, out=out, as_json=as_json)
+    cluster.command(GALAXY_FILE, options.Run(seed, out, as_json), options.Reading())

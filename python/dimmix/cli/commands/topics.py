@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+import dimmix
+from dimmix import files
 from dimmix.cli import options, results
 
 if TYPE_CHECKING:
@@ -44,69 +46,36 @@ def command(
             "column of text, or LDA-C or Matrix Market counts."
         ),
     ],
-    seed: options.Seed = None,
-    out: options.Out = None,
-    as_json: options.Json = False,
+    run: options.Run,
+    layout: options.Layout,
     model: Annotated[Model, Option(help="The prior on topics.")] = Model.HMFM,
-    chains: options.Chains = 4,
-    draws: options.Draws = None,
-    thin: options.Thin = 1,
-    jobs: options.Jobs = -1,
-    max_time: options.MaxTime = None,
-    checkpoint: options.Checkpoint = None,
-    scheduler: options.Scheduler = None,
     column: Column = None,
     vocabulary: Vocabulary = None,
     stop_words: StopWords = "english",
     min_documents: MinDocuments = None,
-    sheet: options.Sheet = None,
-    separator: options.Separator = None,
-    header: options.Header = None,
-    skip_rows: options.SkipRows = 0,
-    encoding: options.Encoding = "utf-8-sig",
 ) -> None:
     """Count the topics in some documents."""
-    from dimmix.files.corpus import read_corpus
-
-    corpus = read_corpus(
+    corpus = files.read_corpus(
         path,
         column=column,
         vocabulary=vocabulary,
         stop_words=stop_words,
         min_documents=min_documents,
-        encoding=encoding,
-        sheet=sheet,
-        separator=separator,
-        header=header,
-        skip_rows=skip_rows,
+        **vars(layout),
     )
-    from dimmix.estimators.hierarchical_models import HDP, HMFM
-
-    topics = (HMFM if model is Model.HMFM else HDP)(
-        random_state=seed,
-        n_chains=chains,
-        n_draws=draws,
-        thin=thin,
-        n_jobs=jobs,
-        max_time=max_time,
-        checkpoint=checkpoint,
-    )
-    results.fit(topics, corpus.counts, vocabulary=corpus.vocabulary, out=out, scheduler=scheduler)
+    topics = getattr(dimmix, model.name)()
+    results.fit(topics, run, corpus.counts, vocabulary=corpus.vocabulary)
     results.deliver(
         topics,
+        run,
         answer={
             "n_documents": corpus.counts.shape[0],
             "n_words": corpus.counts.shape[1],
             "n_tokens": int(corpus.counts.sum()),
-            "n_clusters": topics.n_clusters_,
-            "n_clusters_pmf": topics.posterior_.pmf().tolist(),
-            "weights": topics.weights_.tolist(),
             "top_words": topics.top_words(_WORDS_SHOWN),
         },
-        tables={} if out is None else _tables(topics, corpus),
+        tables=lambda: _tables(topics, corpus),
         left_out=corpus.left_out,
-        out=out,
-        as_json=as_json,
         source=path,
     )
 
@@ -115,7 +84,7 @@ def _tables(model: "Hierarchical", corpus: "Corpus") -> dict[str, "pd.DataFrame"
     import numpy as np
     import pandas as pd
 
-    posterior, numbers = model.posterior_, np.arange(model.n_clusters_)
+    numbers = np.arange(model.n_clusters_)
     listed = np.array(model.top_words(_WORDS_LISTED), dtype=object)
     mixes = model.transform(corpus.counts)
     lengths = np.asarray(corpus.counts.sum(axis=1)).ravel().astype(int)
@@ -125,7 +94,6 @@ def _tables(model: "Hierarchical", corpus: "Corpus") -> dict[str, "pd.DataFrame"
         documents = results.beside(
             corpus.documents, {"tokens": lengths, "topic": main_topics, **shares}
         )
-    counts = {"probability": posterior.pmf(), "monte_carlo_error": posterior.pmf_error()}
     return {
         "topics": pd.DataFrame(
             {
@@ -142,5 +110,4 @@ def _tables(model: "Hierarchical", corpus: "Corpus") -> dict[str, "pd.DataFrame"
             }
         ),
         "documents": documents,
-        "n_clusters": pd.DataFrame(counts).rename_axis("n_clusters").reset_index().iloc[1:],
     }

@@ -26,13 +26,18 @@ def column_profiles(model: Any) -> list[ColumnProfile]:
         else:
             means, variances = _moments(model, column)
             between, within = weights @ (means - weights @ means) ** 2, weights @ variances
-            cells = list(map(with_spread, means, np.sqrt(variances)))
+            cells = list(map(_with_spread, means, np.sqrt(variances)))
         explained = float(between / (between + within)) if between > 0 else 0.0
         profiles.append(ColumnProfile(schema.names[column], column, explained, cells))
     return sorted(profiles, key=lambda profile: -profile.explained)
 
 
-def with_spread(mean: float, deviation: float) -> str:
+def drivers(profiles: list[ColumnProfile]) -> list[ColumnProfile]:
+    """Those that are explained at least half as well as the best."""
+    return [one for one in profiles if one.explained >= 0.5 * profiles[0].explained]
+
+
+def _with_spread(mean: float, deviation: float) -> str:
     """To the precision of the deviation's first two digits."""
     decimals = 1 - int(np.floor(np.log10(max(deviation, 1e-300))))
     if -6 <= decimals <= 6 and abs(mean) < 1e12:

@@ -1,11 +1,12 @@
-"""The text of a feature model's ``summary()``."""
+"""The summary of a feature model."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dimmix.summaries import count_lines, run_line
-from dimmix.text import counted, listing, table
+from dimmix.data.tables import column_names
+from dimmix.summaries.counts import framed
+from dimmix.text import counted, table
 
 if TYPE_CHECKING:
     from dimmix.estimators.features import FeatureEstimator
@@ -15,32 +16,21 @@ _MOST_COLUMNS = 3
 
 
 def feature_summary(model: "FeatureEstimator") -> str:
-    posterior, used = model.posterior_, model._used
-    shape = f"{counted(len(model.assignments_), 'row')} and {counted(used.sum(), 'column')}"
-    lines = [
-        f"{counted(model.n_features_, 'feature')} in {shape}.",
-        *count_lines(posterior, "feature", model.n_features_),
-        "",
-        *_feature_lines(model),
-        *(f"{note}." for note in feature_notes(model)),
-    ]
-    return "\n".join([*lines, run_line(posterior)])
+    n_rows, n_columns = len(model.assignments_), model._used.sum()
+    shape = f"{counted(n_rows, 'row')} and {counted(n_columns, 'column')}"
+    body, notes = _feature_lines(model), feature_notes(model)
+    return framed(model, "feature", model.n_features_, shape, body, notes)
 
 
 def feature_notes(model: "FeatureEstimator") -> list[str]:
-    family, used = model.family_, model._used
+    family = model.family_
     noise = "learned" if family.noise_scale is None else "given"
-    lines = [
+    return [
         f"Model: {model._process_text}; linear-Gaussian with "
         f"{'an' if family.intercept else 'no'} intercept, "
         f"and a {noise} noise scale of {model.noise_scale_:.3g}",
+        *model._notes,
     ]
-    if not used.all():
-        names = np.array(model._column_names())[~used]
-        lines.append(f"Set aside: {listing([f'{name} (constant)' for name in names])}")
-    if model._n_missing:
-        lines.append(f"Summed out: {counted(model._n_missing, 'missing cell')}")
-    return lines
 
 
 def strengths(model: "FeatureEstimator") -> np.ndarray:
@@ -49,7 +39,7 @@ def strengths(model: "FeatureEstimator") -> np.ndarray:
 
 
 def largest_loadings(model: "FeatureEstimator", feature: int, most: int) -> str:
-    names, loadings = model._column_names(), model.components_[feature]
+    names, loadings = column_names(model), model.components_[feature]
     largest = np.argsort(-np.abs(loadings), kind="stable")[:most]
     return ", ".join(f"{names[at]} {loadings[at]:+.3g}" for at in largest)
 
@@ -66,4 +56,4 @@ def _feature_lines(model: "FeatureEstimator") -> list[str]:
     lines = [f"{line}  {effect}" for line, effect in zip(table(rows), effects, strict=True)]
     if model.n_features_ > _MOST_FEATURES:
         lines.append(f"  and {counted(model.n_features_ - _MOST_FEATURES, 'rarer feature')}")
-    return [*lines, "  (strength is the length of the loadings, in noise scales)", ""]
+    return [*lines, "  (strength is the length of the loadings, in noise scales)"]

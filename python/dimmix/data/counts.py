@@ -1,4 +1,4 @@
-"""Checks on what the hierarchical models take: counts, vocabularies and groups."""
+"""What a topic model takes: counts, and the words that they count."""
 
 from typing import Any
 
@@ -11,6 +11,7 @@ MOST_TOKENS = 2_000_000_000
 
 def checked_counts(estimator: Any, X: Any, *, reset: bool) -> Any:
     """Document-by-word counts as compressed rows of int32, with each word at most once a row."""
+    _refuse_text(X)
     given = validate_data(
         estimator, X, reset=reset, accept_sparse="csr", dtype="numeric", ensure_all_finite=False
     )
@@ -42,6 +43,23 @@ def checked_counts(estimator: Any, X: Any, *, reset: bool) -> Any:
     return counts.astype(np.int32, copy=False)
 
 
+def _refuse_text(X: Any) -> None:
+    """The two likeliest first mistakes."""
+    if hasattr(X, "iloc") and X.ndim == 2:
+        for name, cell in X.iloc[:100].select_dtypes(exclude=["number", "bool"]).items():
+            if words := [one for one in cell if isinstance(one, str) and not one.isdigit()]:
+                raise ValueError(
+                    f"column {name!r} holds text, such as {words[0][:40]!r}, but a topic model "
+                    "takes counts. For rows of a table, pass groups=; for documents, count their "
+                    "words with CountVectorizer"
+                )
+    elif not sparse.issparse(X) and np.iterable(X) and isinstance(next(iter(X), None), str):
+        raise ValueError(
+            "X holds texts, but a topic model takes counts; count their words with "
+            "sklearn.feature_extraction.text.CountVectorizer"
+        )
+
+
 def checked_vocabulary(vocabulary: Any, n_words: int) -> list[str]:
     """Each column's word, from a list of them or from a mapping of words to columns."""
     if isinstance(vocabulary, dict):
@@ -54,24 +72,3 @@ def checked_vocabulary(vocabulary: Any, n_words: int) -> list[str]:
     if len(words) != n_words:
         raise ValueError(f"the vocabulary has {len(words):,} words, for {n_words:,} columns")
     return words
-
-
-def checked_groups(groups: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's group as a number from 0, and the groups' names in sorted order."""
-    import pandas as pd
-
-    values = np.asarray(groups, dtype=object if isinstance(groups, list | tuple) else None)
-    if values.ndim == 2 and values.shape[1] == 1:
-        values = values[:, 0]
-    if values.ndim != 1:
-        got = repr(groups) if values.ndim == 0 else f"shape {values.shape}"
-        raise ValueError(f"groups must hold one label for each row; got {got}")
-    if len(values) != n_rows:
-        raise ValueError(f"groups has {len(values):,} labels, but X has {n_rows:,} rows")
-    codes, names = pd.factorize(values, sort=True)
-    if (codes < 0).any():
-        raise ValueError(f"the group of row {np.argmax(codes < 0)} is missing")
-    names = np.asarray(names)
-    # Plain arrays can be stored without pickling.
-    plain = np.array(names.tolist()) if names.dtype == object else names
-    return codes, plain.astype(str) if plain.dtype == object else plain

@@ -1,0 +1,1 @@
+"""The text of ``summary()``, and the findings that the report repeats."""
