@@ -66,7 +66,7 @@ format: .venv/.lint
 	@$(BIN)/clang-format -i $(CPP_FILES)
 
 bench: $(BUILD)/.tests .venv/.bench
-	$(BIN)/cmake --build $(BUILD) --target dimmix_kernel_bench
+	$(BIN)/cmake --build $(BUILD) --target dimmix_kernels_bench dimmix_embedding_bench
 	$(BIN)/python -m bench $(ONLY)
 
 clean:

@@ -1,3 +1,5 @@
-add_executable(dimmix_kernel_bench EXCLUDE_FROM_ALL kernels.cpp)
-target_compile_options(dimmix_kernel_bench PRIVATE ${DIMMIX_WARNINGS} -ffp-contract=fast)
-target_link_libraries(dimmix_kernel_bench PRIVATE dimmix::dimmix)
+foreach(name kernels embedding)
+  add_executable(dimmix_${name}_bench EXCLUDE_FROM_ALL ${name}.cpp)
+  target_compile_options(dimmix_${name}_bench PRIVATE ${DIMMIX_WARNINGS} -ffp-contract=fast)
+  target_link_libraries(dimmix_${name}_bench PRIVATE dimmix::dimmix)
+endforeach()

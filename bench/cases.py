@@ -123,6 +123,14 @@ def documents(n_documents: int) -> Data:
     return Data(sparse.csr_array(rng.multinomial(lengths, mixes @ topics)))
 
 
+def texts_of(counts: Any) -> list[str]:
+    """With a made-up word for each column."""
+    syllables = [first + second for first in "bdfgklmnprstv" for second in "aeiou"]
+    words = np.array([f"{first}{second}x" for first in syllables for second in syllables])
+    tokens = words[counts.indices.repeat(counts.data)]
+    return list(map(" ".join, np.split(tokens, counts.sum(axis=1).cumsum()[:-1])))
+
+
 def sums_of_features(n_rows: int, k: int = 7, d: int = 24) -> Data:
     rng = np.random.default_rng(2027)
     loadings, shares = rng.standard_normal((k, d)), np.linspace(0.1, 0.45, k)

@@ -1,18 +1,15 @@
-"""How long a fit takes to stop after Ctrl-C, with the summing up of its draws.
-
-python -m bench.interrupts [WORKLOAD ...]
-"""
+"""How long a fit takes to stop after Ctrl-C, with the summing up of its draws."""
 
 import os
 import signal
-import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import dimmix as dm
 from bench import feature_workloads, topic_workloads, workloads
+from bench.measure import chosen, show
 
 WORKLOADS: dict[str, Callable[[], tuple[Any, Any]]] = {
     "galaxy": lambda: (dm.MFM, dm.datasets.galaxy()),
@@ -35,18 +32,18 @@ def seconds_to_stop(model: Any, X: Any, delay: float) -> float:
     raise RuntimeError("the fit ended before it was interrupted")
 
 
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    for name in sys.argv[1:] or WORKLOADS:
-        kind, X = WORKLOADS[name]()
+def _rows(wanted: tuple[str, ...]) -> Iterator[list[str]]:
+    for name, make in chosen(WORKLOADS, wanted).items():
+        kind, X = make()
         warming = max(seconds_to_stop(kind(n_warmup=10**12), X, delay) for delay in (0.2, 0.7, 1.5))
         model = kind(n_warmup=8, n_draws=10**7, random_state=0)
         delay = 4.0
         while not hasattr(model, "posterior_"):  # The search for a start comes first.
             drawing, delay = seconds_to_stop(model, X, delay), 3 * delay
-        n_draws = model.posterior_.n_draws
-        print(f"{name}: {warming:.2f} s in warm-up, {drawing:.2f} s after {n_draws:,} draws")
+        yield [name, f"{warming:.2f}", f"{drawing:.2f}", f"{model.posterior_.n_draws:,}"]
 
 
-if __name__ == "__main__":
-    main()
+def main(*wanted: str) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    header = ["workload", "in warm-up", "while drawing", "draws by then"]
+    show("Seconds from Ctrl-C to KeyboardInterrupt", header, _rows(wanted))

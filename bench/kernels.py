@@ -1,17 +1,13 @@
 """Each kernel under each instruction set, against the processor's arithmetic."""
 
 import json
-import os
 import subprocess
-from pathlib import Path
 
-from bench.measure import figure, show
-
-_BUILT_BY_MAKE = Path(__file__).parents[1] / "build/make/bench/dimmix_kernel_bench"
+from bench.measure import PROGRAMS, figure, show
 
 
 def main() -> None:
-    program = os.environ.get("DIMMIX_KERNEL_BENCH", _BUILT_BY_MAKE)
+    program = PROGRAMS / "dimmix_kernels_bench"
     output = subprocess.run([program], capture_output=True, check=True, text=True).stdout
     timings = [json.loads(line) for line in output.splitlines()]
     sets = list(dict.fromkeys(timing["set"] for timing in timings))

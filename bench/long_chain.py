@@ -6,7 +6,6 @@ Speeds are by the process's CPU time, so that other work on the machine disturbs
 """
 
 import argparse
-import resource
 import time
 from typing import Any
 from unittest.mock import patch
@@ -14,12 +13,9 @@ from unittest.mock import patch
 import numpy as np
 
 import dimmix as dm
+from bench.measure import peak_megabytes
 from dimmix.running.progress import ProgressBar
 from dimmix.storage.checkpoint import Checkpoint
-
-
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """Timing and tables, for every benchmark."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from multiprocessing import get_context
@@ -75,3 +75,10 @@ def show(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> No
     print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
     for row in rows:
         print(f"| {' | '.join(row)} |", flush=True)
+
+
+def show_parts(parts: Sequence[Callable[[], Iterator[list[str]]]], wanted: Sequence[str]) -> None:
+    """Each part yields its header and then its rows, and has its title as its docstring."""
+    for part in chosen({part.__name__: part for part in parts}, wanted).values():
+        rows = part()
+        show(part.__doc__ or "", next(rows), rows)

@@ -1,4 +1,4 @@
-"""Every operation on a model, through Python, after a fit with all defaults. The parts are cases."""
+"""Every operation on a model, through Python, after a default fit. Its parts are the cases."""
 
 import pickle
 from collections.abc import Callable, Iterator

@@ -2,14 +2,10 @@
 
 import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
-from pathlib import Path
 
 import dimmix as dm
 from bench import workloads
-from bench.measure import figure, show, times
+from bench.measure import figure, in_new_process, peak_megabytes, show, times
 
 
 def _fit(n_rows: int, **settings: object) -> tuple[float, float, int]:
@@ -19,20 +15,12 @@ def _fit(n_rows: int, **settings: object) -> tuple[float, float, int]:
     start = time.perf_counter()
     model = dm.MFM(random_state=0, **settings).fit(rows)
     seconds = time.perf_counter() - start
-    # Unlike ru_maxrss, this does not start from the parent's peak. It needs Linux.
-    status = Path("/proc/self/status").read_text()
-    peak = int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-    return seconds, peak, model.posterior_.n_draws
-
-
-def _in_new_process(n_rows: int, **settings: object) -> tuple[float, float, int]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(partial(_fit, n_rows, **settings)).result()
+    return seconds, peak_megabytes(), model.posterior_.n_draws
 
 
 def _sizes() -> Iterator[list[str]]:
     for n_rows in (1000, 10_000, 100_000, 1_000_000):
-        seconds, peak, n_draws = _in_new_process(n_rows, n_jobs=2)
+        seconds, peak, n_draws = in_new_process(_fit, n_rows, n_jobs=2)
         yield [
             f"{n_rows:,}",
             figure(seconds),
@@ -45,7 +33,7 @@ def _sizes() -> Iterator[list[str]]:
 def _cores() -> Iterator[list[str]]:
     for n_chains, n_rows, n_draws in [(4, 10_000, 5000), (1, 100_000, 3000), (1, 1_000_000, 600)]:
         one, two = (
-            _in_new_process(n_rows, n_chains=n_chains, n_draws=n_draws, n_jobs=n_jobs)[0]
+            in_new_process(_fit, n_rows, n_chains=n_chains, n_draws=n_draws, n_jobs=n_jobs)[0]
             for n_jobs in (1, 2)
         )
         yield [
