@@ -16,6 +16,7 @@ constexpr Index kMostSweeps = 16384;
 constexpr double kMostWork = 2e10;
 
 constexpr Index kMostSizeDraws = 65536;
+constexpr Index kMostSnapshots = 256;
 constexpr double kSnapshotBudget = 8e6;
 
 Index stride_for(Index n_draws, Index capacity) {
@@ -92,8 +93,8 @@ Draws Chain::sample(const Limits& limits, Index thin) {
   Workers workers(limits.n_threads);
   if (most_snapshots_ == 0) {
     tune(workers);
-    most_snapshots_ =
-        static_cast<Index>(std::clamp(kSnapshotBudget / snapshot_bytes(), 4.0, 256.0));
+    most_snapshots_ = static_cast<Index>(
+        std::clamp<double>(kSnapshotBudget / snapshot_bytes(), 4, kMostSnapshots));
   }
   Draws draws;
   draws.traces = traces();
@@ -150,18 +151,16 @@ void Chain::restore(const Fields& fields) {
 }
 
 void Chain::archive_all(Archive& archive) {
-  for (const auto& [name, count] : {std::pair{"n_warmup_sweeps", &n_warmup_sweeps_},
-                                    {"n_draws", &n_draws_},
-                                    {"sweeps_since_draw", &sweeps_since_draw_},
-                                    {"most_snapshots", &most_snapshots_}}) {
-    archive.field(name, *count);
-    Archive::check(*count >= 0, name);
-  }
+  archive.count("n_warmup_sweeps", n_warmup_sweeps_);
+  archive.count("n_draws", n_draws_);
+  archive.count("sweeps_since_draw", sweeps_since_draw_);
+  archive.count("most_snapshots", most_snapshots_, kMostSnapshots);
   archive.field("is_settled", is_settled_);
-  archive.field("work_in_search", work_in_search_);
+  archive.amount("work_in_search", work_in_search_);
   archive.field("warmup_window", window_);
   Archive::check(window_.size() == 3, "warmup_window");
   this->archive(archive);
+  Archive::check(most_snapshots_ == 0 || !is_searching(), "most_snapshots");
 }
 
 }  // namespace dimmix

@@ -144,8 +144,7 @@ void FeatureChain::archive(Archive& archive) {
   Archive::check(is_searching() || state_.n_rows == state_.family->n_rows(), "n_rows");
   archive.field("n_collapsed_rows", n_collapsed_rows_);
   Archive::check(n_collapsed_rows_ >= 1 && n_collapsed_rows_ <= state_.n_rows, "n_collapsed_rows");
-  archive.field("n_jumps", n_jumps_);
-  Archive::check(n_jumps_ >= 0 && n_jumps_ <= kMostJumps, "n_jumps");
+  archive.count("n_jumps", n_jumps_, kMostJumps);
 }
 
 }  // namespace dimmix

@@ -175,10 +175,8 @@ void Search::archive(Archive& archive) {
   archive.field("search_is_done", is_done_);
   archive.field("search_score", score_);
   archive.field("search_best_score", best_score_);
-  archive.field("search_failures", n_failures_);
-  Archive::check(n_failures_ >= 0 && n_failures_ <= kPatience, "search_failures");
-  archive.field("search_work", work_before_level_);
-  Archive::check(std::isfinite(work_before_level_), "search_work");
+  archive.count("search_failures", n_failures_, kPatience);
+  archive.amount("search_work", work_before_level_);
 }
 
 }  // namespace dimmix::features

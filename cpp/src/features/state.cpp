@@ -12,12 +12,10 @@ namespace {
 // A draw under a tiny shape can underflow.
 constexpr double kLeastAlpha = 1e-300;
 
-void archive_finite(Archive& archive, const std::string& name, Values values) {
-  std::vector<double> stored(values.begin(), values.end());
-  archive.field(name, stored);
-  const auto is_sound = [](double value) { return std::abs(value) < 1e100; };
-  Archive::check(stored.size() == values.size() && std::ranges::all_of(stored, is_sound), name);
-  std::ranges::copy(stored, values.begin());
+// Larger values could overflow when squared and summed.
+void archive_moderate(Archive& archive, const std::string& name, Values values) {
+  archive.finite(name, values);
+  Archive::check(std::ranges::all_of(values, [](double x) { return std::abs(x) < 1e100; }), name);
 }
 
 void archive_positive(Archive& archive, const std::string& name, double& value) {
@@ -143,10 +141,7 @@ void State::draw_scalars() {
 }
 
 void State::archive(Archive& archive) {
-  std::vector<std::uint64_t> words(rng.state().begin(), rng.state().end());
-  archive.field("rng", words);
-  Archive::check(words.size() == rng.state().size() && std::ranges::max(words) > 0, "rng");
-  std::ranges::copy(words, rng.state().begin());
+  archive.field("rng", rng);
   archive.field("n_rows", n_rows);
   Archive::check(n_rows >= 2 && n_rows <= family->n_rows(), "n_rows");
   archive_columns(archive, *this);
@@ -155,11 +150,11 @@ void State::archive(Archive& archive) {
     loadings.reset(design.width(), n_columns());
     filled.resize(family->gaps_before(n_rows));
   }
-  archive_finite(archive, "sums", design.sums.cells());
-  archive_finite(archive, "loadings", loadings.cells());
-  archive_finite(archive, "filled", filled);
-  archive_finite(archive, "observed_squares", {&observed_squares, 1});
-  archive_finite(archive, "work", {&work, 1});
+  archive_moderate(archive, "sums", design.sums.cells());
+  archive_moderate(archive, "loadings", loadings.cells());
+  archive_moderate(archive, "filled", filled);
+  archive_moderate(archive, "observed_squares", {&observed_squares, 1});
+  archive.amount("work", work);
   if (archive.is_restoring()) design.count_overlaps();
   if (!family->options().noise_scale) archive_positive(archive, "noise", variances.noise);
   if (!family->options().feature_scale) archive_positive(archive, "feature", variances.feature);

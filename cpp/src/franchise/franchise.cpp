@@ -183,22 +183,17 @@ double FranchiseChain::snapshot_bytes() const {
 }
 
 void FranchiseChain::archive(Archive& archive) {
-  archive.field("number", number_);
-  archive.field("n_sweeps", n_sweeps_);
-  archive.field("split_merge_rate", split_merge_rate_);
-  Archive::check(number_ >= 0 && n_sweeps_ >= 0, "n_sweeps");
+  archive.count("number", number_, Limits::kUnlimited);
+  archive.count("n_sweeps", n_sweeps_);
+  archive.amount("split_merge_rate", split_merge_rate_);
   search_.archive(archive, state_, model_.group_law_);
   if (search_.has_begun()) {
     state_.archive(archive);
     state_.emissions->work = 0;
     return;
   }
-  std::vector<std::uint64_t> generator(state_.rng.state().begin(), state_.rng.state().end());
-  archive.field("generator", generator);
-  Archive::check(generator.size() == state_.rng.state().size(), "generator");
-  if (!archive.is_restoring()) return;
-  *this = FranchiseChain(Franchise(model_), 0, number_);
-  std::ranges::copy(generator, state_.rng.state().begin());
+  if (archive.is_restoring()) *this = FranchiseChain(Franchise(model_), 0, number_);
+  archive.field("generator", state_.rng);
 }
 
 }  // namespace dimmix

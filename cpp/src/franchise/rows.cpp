@@ -5,6 +5,7 @@
 
 #include "dimmix/mixture/search.hpp"
 #include "dimmix/random/variates.hpp"
+#include "mixture/tally.hpp"
 
 namespace dimmix {
 namespace {
@@ -17,8 +18,7 @@ class RowEmissions final : public Emissions {
       : family_(std::move(family)),
         costs_(family_->costs()),
         baseline_(family_->typical_log_density()),
-        blank_{std::vector<double>(family_->statistics_size()),
-               std::vector<double>(family_->parameter_size())} {
+        blank_(Cluster::blank(*family_)) {
     for (Index row = 0; row < family_->n_rows(); ++row) has_gaps_ |= family_->is_incomplete(row);
     // The search replaces these, but a state can be restored only over latents of the same size.
     Generator fixed;
@@ -181,57 +181,27 @@ class RowEmissions final : public Emissions {
 
   double log_joint(std::span<const Label> dishes) override {
     double sum = family_->log_hyperprior();
-    for (const Label dish : dishes) {
-      const auto& [statistics, parameters] = slots_[dish];
-      sum += family_->is_conjugate()
-                 ? family_->log_evidence(statistics, parameters)
-                 : family_->log_prior(parameters) + family_->log_likelihood(statistics, parameters);
-    }
+    for (const Label dish : dishes) sum += slots_[dish].log_density(*family_);
     return sum;
   }
 
   void add_traces(std::vector<Trace>& traces) const override {
-    for (std::string& name : family_->traced_names()) traces.push_back({std::move(name)});
+    dimmix::add_traces(*family_, traces);
   }
   void observe(Values out) const override { family_->trace(out); }
 
   void describe(std::span<const Label> dishes, Snapshot& snapshot) const override {
-    const Index size = stored_size();
-    snapshot.parameters.resize(dishes.size() * size);
-    for (std::size_t at = 0; at < dishes.size(); ++at) {
-      family_->store(slots_[dishes[at]].parameters,
-                     Values(snapshot.parameters).subspan(at * size, size));
-    }
+    for (const Label dish : dishes) slots_[dish].add_to(snapshot, *family_);
     snapshot.hyperparameters = family_->hyperparameters();
   }
   [[nodiscard]] Index stored_size() const override { return family_->stored_size(); }
 
   void archive(Archive& archive, std::span<const Label> labels, std::span<const Label> dishes,
                Index n_slots) override {
-    std::vector<double> hyperparameters = family_->hyperparameters();
-    std::vector<double> latents = family_->latents();
-    std::vector<double> parameters;
     if (archive.is_restoring()) slots_.assign(n_slots, blank_);
-    for (const Label dish : dishes) {
-      std::ranges::copy(slots_[dish].parameters, std::back_inserter(parameters));
-    }
-    for (const auto& [name, values] : {std::pair{"hyperparameters", &hyperparameters},
-                                       {"latents", &latents},
-                                       {"parameters", &parameters}}) {
-      const std::size_t size = values->size();
-      archive.field(name, *values);
-      Archive::check(values->size() == size &&
-                         std::ranges::all_of(*values, [](double x) { return std::isfinite(x); }),
-                     name);
-    }
-    if (!archive.is_restoring()) return;
-    family_->set_hyperparameters(hyperparameters);
-    family_->set_latents(latents);
-    for (std::size_t at = 0; at < dishes.size(); ++at) {
-      std::vector<double>& own = slots_[dishes[at]].parameters;
-      std::copy_n(parameters.begin() + at * own.size(), own.size(), own.begin());
-    }
-    summarise(labels);
+    archive_clusters(archive, "parameters", slots_, dishes, &Cluster::parameters);
+    archive_family(archive, *family_);
+    if (archive.is_restoring()) summarise(labels);
   }
 
  private:
@@ -254,14 +224,12 @@ class RowEmissions final : public Emissions {
   }
 
   void summarise(std::span<const Label> labels) {
-    members_.resize(slots_.size());
-    for (auto& rows : members_) rows.clear();
-    for (Row row = 0; row < n_items(); ++row) members_[labels[row]].push_back(row);
-    for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
-      if (!members_[slot].empty()) {
-        family_->summarise(members_[slot], slots_[slot].statistics, scratch_.inner());
-      }
-    }
+    group_rows(
+        n_items(), std::ssize(slots_), std::identity{}, [&](Index row) { return labels[row]; },
+        scratch_,
+        [&](Index slot, Items rows) {
+          family_->summarise(rows, slots_[slot].statistics, scratch_.inner());
+        });
     work += (2 + costs_.row) * n_items();
   }
 
@@ -285,7 +253,6 @@ class RowEmissions final : public Emissions {
   Scratch scratch_;
   Buffer<float> uniforms_;
   std::vector<Component> components_;
-  std::vector<std::vector<Row>> members_;
   Items divided_;
   Index n_dealt_ = 0;
   Index guessed_from_ = 0;

@@ -77,16 +77,12 @@ void FranchiseSearch::finish(FranchiseState& state, const GroupLaw& law, Index c
 }
 
 void FranchiseSearch::archive(Archive& archive, FranchiseState& state, const GroupLaw& law) {
-  for (const auto& [name, count] : {std::pair{"search_stage", &stage_},
-                                    {"search_round", &round_},
-                                    {"search_position", &position_},
-                                    {"search_last_count", &last_count_},
-                                    {"search_quiet_rounds", &quiet_rounds_}}) {
-    archive.field(name, *count);
-    Archive::check(*count >= 0 && *count <= INT32_MAX, name);
-  }
-  Archive::check(stage_ <= kDone && (state.emissions->is_collapsed() || is_done() || !has_begun()),
-                 "search_stage");
+  archive.count("search_stage", stage_, kDone);
+  archive.count("search_round", round_);
+  archive.count("search_position", position_);
+  archive.count("search_last_count", last_count_);
+  archive.count("search_quiet_rounds", quiet_rounds_);
+  Archive::check(state.emissions->is_collapsed() || is_done() || !has_begun(), "search_stage");
   if (archive.is_restoring()) state.group_law = is_done() ? law : stand_in_law();
 }
 

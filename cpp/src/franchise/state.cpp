@@ -155,27 +155,21 @@ double FranchiseState::log_joint() {
 }
 
 void FranchiseState::archive(Archive& archive) {
-  std::vector<std::uint64_t> generator(rng.state().begin(), rng.state().end());
   std::vector<std::int32_t> tables;
   std::vector<double> breadths;
   for (const Group& group : groups) {
     for (const Table& table : group.tables) tables.insert(tables.end(), {table.dish, table.size});
     breadths.push_back(group.breadth);
   }
-  archive.field("generator", generator);
+  archive.field("generator", rng);
   archive.field("labels", labels);
   archive.field("tables", tables);
-  archive.field("breadths", breadths);
-  archive.field("work", work);
+  archive.finite("breadths", breadths);
+  archive.amount("work", work);
   if (lookups) archive.field("lookups", *lookups);
-  top.archive(archive);
   group_law.archive(archive);
-  if (archive.is_restoring()) {
-    Archive::check(generator.size() == rng.state().size(), "generator");
-    Archive::check(work >= 0 && work < kInfinity, "work");
-    std::ranges::copy(generator, rng.state().begin());
-    restore_tables(tables, breadths);
-  }
+  if (archive.is_restoring()) restore_tables(tables, breadths);
+  top.archive(archive, n_dishes());
   emissions->archive(archive, labels, dishes, n_slots());
 }
 
@@ -183,7 +177,6 @@ void FranchiseState::restore_tables(std::span<const std::int32_t> fields, ConstV
   Archive::check(std::ssize(labels) == emissions->n_items(), "labels");
   const auto [lowest, highest] = std::ranges::minmax(labels);
   Archive::check(lowest >= 0 && highest < emissions->most_dishes(), "labels");
-  Archive::check(breadths.size() == groups.size(), "breadths");
   std::vector<Index> unseated(highest + 1);
   for (Group& group : groups) {
     for (Index item = group.first; item < group.last; ++item) ++unseated[labels[item]];
@@ -206,7 +199,6 @@ void FranchiseState::restore_tables(std::span<const std::int32_t> fields, ConstV
   const double restored_work = work;
   count_tables();
   work = restored_work;
-  Archive::check(top.log_prob(table_counts(), n_tables) > -kInfinity, "n_components");
 }
 
 }  // namespace dimmix

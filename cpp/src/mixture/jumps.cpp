@@ -37,7 +37,7 @@ class ShareLaw {
 }  // namespace
 
 Jumps::Jumps(const MixtureState& state)
-    : whole_(state.blank_cluster()),
+    : whole_(Cluster::blank(*state.family)),
       light_(whole_),
       heavy_(whole_),
       imagined_(whole_.statistics),

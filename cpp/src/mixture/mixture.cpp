@@ -61,7 +61,7 @@ void MixtureChain::tune(Workers& workers) {
 std::vector<Trace> MixtureChain::traces() const {
   std::vector<Trace> traces{{"log_joint"}, {"n_clusters", true}};
   state_.prior.add_traces(traces);
-  for (std::string& name : state_.family->traced_names()) traces.push_back({std::move(name)});
+  add_traces(*state_.family, traces);
   return traces;
 }
 
@@ -79,14 +79,11 @@ Snapshot MixtureChain::snapshot() {
   for (std::size_t at = 0; at < numbers.size(); ++at) {
     snapshot.labels[(*model_.order_)[at]] = numbers[at];
   }
-  const Index size = state_.family->stored_size();
-  snapshot.parameters.resize(state_.n_clusters() * size);
   Generator rng(state_.rng.state()[0], n_sweeps_);
-  for (Index number = 0; number < state_.n_clusters(); ++number) {
-    const Cluster& cluster = state_[state_.occupied[number]];
-    snapshot.weights.push_back(gamma_variate(rng, cluster.size() + state_.prior.join_offset()));
-    state_.family->store(cluster.parameters,
-                         Values(snapshot.parameters).subspan(number * size, size));
+  for (const Label slot : state_.occupied) {
+    snapshot.weights.push_back(
+        gamma_variate(rng, state_[slot].size() + state_.prior.join_offset()));
+    state_[slot].add_to(snapshot, *state_.family);
   }
   const double total = std::accumulate(snapshot.weights.begin(), snapshot.weights.end(), 0.0);
   for (double& weight : snapshot.weights) weight /= total;
@@ -105,8 +102,7 @@ void MixtureChain::archive(Archive& archive) {
   state_.archive(archive);
   search_.archive(archive);
   schedule_.archive(archive, state_.n_rows);
-  archive.field("n_sweeps", n_sweeps_);
-  Archive::check(n_sweeps_ >= 0, "n_sweeps");
+  archive.count("n_sweeps", n_sweeps_);
   Archive::check(is_searching() || state_.n_rows == state_.family->n_rows(), "labels");
 }
 

@@ -214,11 +214,12 @@ Values PartitionPrior::observe(Values out) const {
   return out.subspan(written);
 }
 
-void PartitionPrior::archive(Archive& archive) {
+void PartitionPrior::archive(Archive& archive, Index t) {
   double concentration = law_.concentration();
   archive.field("concentration", concentration);
   archive.field("n_components", n_components_);
-  Archive::check(!is_finite() || law_.count_prior()->log_pmf(n_components_) > -kInfinity,
+  Archive::check(!is_finite() || (n_components_ >= static_cast<double>(t) &&
+                                  law_.count_prior()->log_pmf(n_components_) > -kInfinity),
                  "n_components");
   law_.set_concentration(concentration);
   cut_constants_.clear();

@@ -94,12 +94,10 @@ void Schedule::archive(Archive& archive, Index n_rows) {
                                      {"move_attempts", &attempts_},
                                      {"move_work", &work_},
                                      {"move_successes", &successes_}}) {
-    std::vector<double> stored(values->begin(), values->end());
-    archive.field(name, stored);
-    Archive::check(stored.size() == kMoves && std::ranges::min(stored) >= 0, name);
-    std::ranges::copy(stored, values->begin());
+    archive.finite(name, *values);
+    Archive::check(std::ranges::min(*values) >= 0, name);
   }
-  archive.field("pass_length", pass_length);
+  archive.count("pass_length", pass_length, n_rows);
   archive.field("outlying_rows", outlying);
   Archive::check(std::ranges::max(rates) <= kMostAttempts, "move_rates");
   Archive::check(pass_length > 0 || rates[kCollapsed] == 0, "pass_length");

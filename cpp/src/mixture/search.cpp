@@ -233,9 +233,9 @@ void Search::finish(MixtureState& state, Moves& moves, Workers& workers) {
 
 void Search::archive(Archive& archive) {
   archive.field("search_is_done", is_done_);
-  archive.field("search_quiet_rounds", quiet_rounds_);
-  archive.field("search_rounds_since_high", rounds_since_high_);
-  archive.field("search_most_clusters", most_clusters_);
+  archive.count("search_quiet_rounds", quiet_rounds_);
+  archive.count("search_rounds_since_high", rounds_since_high_);
+  archive.count("search_most_clusters", most_clusters_);
 }
 
 std::vector<Row> outlying_rows(MixtureState& state, Moves& moves, Workers& workers) {

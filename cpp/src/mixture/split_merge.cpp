@@ -34,7 +34,7 @@ void pool(const MixtureState& state, const Cluster& first, const Cluster& second
 }  // namespace
 
 SplitMerge::SplitMerge(const MixtureState& state)
-    : parts_{state.blank_cluster(), state.blank_cluster()}, whole_(state.blank_cluster()) {}
+    : whole_(Cluster::blank(*state.family)), parts_{whole_, whole_} {}
 
 bool SplitMerge::attempt(MixtureState& state, Workers& workers) {
   state.work += 50;

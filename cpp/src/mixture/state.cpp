@@ -25,14 +25,9 @@ std::span<const Index> MixtureState::sizes() {
   return sizes_;
 }
 
-Cluster MixtureState::blank_cluster() const {
-  return {std::vector<double>(family->statistics_size()),
-          std::vector<double>(family->parameter_size())};
-}
-
 Label MixtureState::acquire() {
   if (free_.empty()) {
-    slots_.push_back(blank_cluster());
+    slots_.push_back(Cluster::blank(*family));
     return static_cast<Label>(slots_.size() - 1);
   }
   const Label slot = free_.back();
@@ -57,13 +52,17 @@ void MixtureState::close(Label slot) {
   release(slot);
 }
 
-void MixtureState::assign(std::span<const Label> numbers, Workers& workers) {
+void MixtureState::lay_out(std::span<const Label> numbers) {
   n_rows = std::ssize(numbers);
   std::ranges::copy(numbers, labels.begin());
-  slots_.assign(*std::ranges::max_element(numbers) + 1, blank_cluster());
+  slots_.assign(*std::ranges::max_element(numbers) + 1, Cluster::blank(*family));
   free_.clear();
   occupied.resize(slots_.size());
   std::iota(occupied.begin(), occupied.end(), 0);
+}
+
+void MixtureState::assign(std::span<const Label> numbers, Workers& workers) {
+  lay_out(numbers);
   recount(workers);
   for (Cluster& cluster : slots_) family->estimate(cluster.statistics, cluster.parameters, rng);
   prior.make_room(n_clusters());
@@ -158,67 +157,29 @@ void MixtureState::recount(Workers& workers) {
 
 double MixtureState::log_joint() {
   double sum = prior.log_prob(sizes(), n_rows) + family->log_hyperprior();
-  for (const Label slot : occupied) {
-    const auto& [statistics, parameters] = slots_[slot];
-    sum += family->is_conjugate()
-               ? family->log_evidence(statistics, parameters)
-               : family->log_prior(parameters) + family->log_likelihood(statistics, parameters);
-  }
+  for (const Label slot : occupied) sum += slots_[slot].log_density(*family);
   return sum;
 }
 
 void MixtureState::archive(Archive& archive) {
-  std::vector<std::uint64_t> generator(rng.state().begin(), rng.state().end());
   std::vector<Label> numbers = numbered_labels();
-  std::vector<double> hyperparameters = family->hyperparameters();
-  std::vector<double> latents = family->latents();
-  std::vector<double> statistics;
-  std::vector<double> parameters;
-  for (const Label slot : occupied) {
-    std::ranges::copy(slots_[slot].statistics, std::back_inserter(statistics));
-    std::ranges::copy(slots_[slot].parameters, std::back_inserter(parameters));
-  }
-  archive.field("generator", generator);
   archive.field("labels", numbers);
-  archive.field("work", work);
-  Archive::check(std::isfinite(work) && work >= 0, "work");
-  for (const auto& [name, values] : {std::pair{"hyperparameters", &hyperparameters},
-                                     {"latents", &latents},
-                                     {"statistics", &statistics},
-                                     {"parameters", &parameters}}) {
-    archive.field(name, *values);
-    Archive::check(std::ranges::all_of(*values, [](double x) { return std::isfinite(x); }), name);
-  }
-  prior.archive(archive);
-  if (!archive.is_restoring()) return;
-
-  const Index t = std::ssize(statistics) / family->statistics_size();
-  Archive::check(generator.size() == rng.state().size(), "generator");
-  Archive::check(t > 0 && std::ssize(parameters) == t * family->parameter_size(), "parameters");
-  Archive::check(std::ssize(numbers) <= family->n_rows(), "labels");
-  std::vector<double> counts(t);
-  for (const Label number : numbers) {
-    Archive::check(number >= 0 && number < t, "labels");
-    ++counts[number];
-  }
-  slots_.assign(t, blank_cluster());
-  for (Index slot = 0; slot < t; ++slot) {
-    auto& [own_statistics, own_parameters] = slots_[slot];
-    const auto take = [&](const std::vector<double>& all, std::vector<double>& own) {
-      std::copy_n(all.begin() + slot * std::ssize(own), own.size(), own.begin());
-    };
-    take(statistics, own_statistics);
-    take(parameters, own_parameters);
-    Archive::check(counts[slot] > 0 && own_statistics[0] == counts[slot], "statistics");
-  }
-  free_.clear();
-  occupied.resize(t);
-  std::iota(occupied.begin(), occupied.end(), 0);
-  n_rows = std::ssize(numbers);
-  std::ranges::copy(numbers, labels.begin());
-  std::ranges::copy(generator, rng.state().begin());
-  family->set_hyperparameters(hyperparameters);
-  family->set_latents(latents);
+  const Index n = std::ssize(numbers);
+  const auto is_sound = [&](Label number) { return number >= 0 && number < n; };
+  Archive::check(n > 0 && n <= family->n_rows() && std::ranges::all_of(numbers, is_sound),
+                 "labels");
+  std::vector<double> counts;
+  for (const Label number : numbers) ++room(counts, number + 1)[number];
+  Archive::check(std::ranges::min(counts) > 0, "labels");
+  if (archive.is_restoring()) lay_out(numbers);
+  archive_clusters(archive, "statistics", slots_, occupied, &Cluster::statistics);
+  archive_clusters(archive, "parameters", slots_, occupied, &Cluster::parameters);
+  const auto size_of = [&](Label slot) { return slots_[slot].size(); };
+  Archive::check(std::ranges::equal(occupied, counts, {}, size_of), "statistics");
+  archive.field("generator", rng);
+  archive.amount("work", work);
+  archive_family(archive, *family);
+  prior.archive(archive, n_clusters());
 }
 
 }  // namespace dimmix

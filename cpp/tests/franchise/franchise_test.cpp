@@ -42,6 +42,16 @@ TEST(FranchiseChain, ClonesAndRestoredChainsDrawAsTheOriginal) {
   }
 }
 
+TEST(FranchiseChain, RefusesAStoredGeneratorThatGivesOnlyZeros) {
+  const Franchise model = topic_model(PartitionLaw::dirichlet(2));
+  FranchiseChain chain(model, 5);
+  chain.warm_up({.count = 1});
+  for (Fields fields : {FranchiseChain(model, 5).save(), chain.save()}) {
+    fields.at("generator") = std::vector<std::int64_t>(4);
+    EXPECT_THROW(FranchiseChain(model, 6).restore(fields), InvalidInput);
+  }
+}
+
 TEST(Franchise, RefusesADiscount) {
   EXPECT_THROW(topic_model(PartitionLaw::dirichlet(1, 0.5)), InvalidInput);
 }

@@ -192,6 +192,33 @@ TEST_F(DamagedFields, WithImpossibleValues) {
   }
 }
 
+TEST_F(DamagedFields, WithValuesThatWouldOverflow) {
+  for (const auto& [name, field] : sound) {
+    // Any bits serve as these.
+    if (name == "generator" || name == "warmup_window" || name.ends_with("is_done") ||
+        name == "is_settled")
+      continue;
+    EXPECT_TRUE(is_refused(name, []<class Item>(std::vector<Item>& items) {
+      using Bounds = std::numeric_limits<Item>;
+      items.at(0) = Bounds::has_infinity ? Bounds::infinity() : Bounds::max();
+    })) << name;
+  }
+}
+
+TEST_F(DamagedFields, WithAGeneratorThatGivesOnlyZeros) {
+  EXPECT_TRUE(is_refused("generator", [](auto& items) { std::ranges::fill(items, 0); }));
+}
+
+TEST_F(DamagedFields, WithFewerComponentsThanClusters) {
+  ASSERT_GT(std::ranges::max(std::get<std::vector<Label>>(sound.at("labels"))), 0);
+  EXPECT_TRUE(is_refused("n_components", [](auto& items) { items[0] = 1; }));
+}
+
+TEST_F(DamagedFields, WithDrawsBeforeTheSearchHasEnded) {
+  sound["most_snapshots"] = std::vector<std::int64_t>{4};
+  EXPECT_TRUE(is_refused("search_is_done", [](auto& items) { items[0] = 0; }));
+}
+
 TEST_F(DamagedFields, WithValuesThatAreNotNumbers) {
   for (const auto& [name, field] : sound) {
     if (field.index() != 0) continue;

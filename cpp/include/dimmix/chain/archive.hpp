@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "dimmix/core/error.hpp"
+#include "dimmix/core/types.hpp"
+#include "dimmix/random/generator.hpp"
 
 namespace dimmix {
 
@@ -21,6 +23,9 @@ using Fields = std::map<std::string, Field>;
 /// Carries values into Fields or out of them, so that one function both saves and restores.
 class Archive {
  public:
+  /// No run gets so far, and sums and small multiples of such a count cannot overflow.
+  static constexpr Index kMostCount = Index{1} << 53;
+
   static Archive saving(Fields& fields) { return {&fields, nullptr}; }
   static Archive restoring(const Fields& fields) { return {nullptr, &fields}; }
 
@@ -52,6 +57,14 @@ class Archive {
     check(items.size() == 1, name);
     item = items.front();
   }
+
+  void field(const std::string& name, Generator& rng);
+  /// A whole number from 0 to `most`.
+  void count(const std::string& name, Index& value, Index most = kMostCount);
+  /// As many finite numbers as `values` holds now.
+  void finite(const std::string& name, Values values);
+  /// A finite number that is not negative.
+  void amount(const std::string& name, double& value);
 
   static void check(bool is_sound, const std::string& name) {
     require(is_sound, "the stored chain is damaged or is of another model: see its '", name, "'");

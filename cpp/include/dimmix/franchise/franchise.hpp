@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dimmix/chain/chain.hpp"
+#include "dimmix/family/family.hpp"
 #include "dimmix/franchise/search.hpp"
 #include "dimmix/franchise/words.hpp"
 

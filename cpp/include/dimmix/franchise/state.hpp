@@ -1,8 +1,9 @@
 #pragma once
 
+#include "dimmix/core/cloned.hpp"
 #include "dimmix/franchise/emissions.hpp"
 #include "dimmix/franchise/group_law.hpp"
-#include "dimmix/mixture/state.hpp"
+#include "dimmix/mixture/partition_prior.hpp"
 
 namespace dimmix {
 

@@ -72,7 +72,8 @@ class PartitionPrior {
   void add_traces(std::vector<Trace>& traces) const;
   /// Writes those traces' values, and returns the rest of `out`.
   [[nodiscard]] Values observe(Values out) const;
-  void archive(Archive& archive);
+  /// Of a chain that has t clusters.
+  void archive(Archive& archive, Index t);
 
  private:
   [[nodiscard]] bool is_finite() const { return law_.count_prior() != nullptr; }

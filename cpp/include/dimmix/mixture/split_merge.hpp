@@ -66,8 +66,8 @@ class SplitMerge {
   void split(MixtureState& state, Label slot);
   void merge(MixtureState& state, Stake stake);
 
-  std::array<Cluster, 2> parts_;
   Cluster whole_;
+  std::array<Cluster, 2> parts_;
   std::array<Component, 2> guides_;
   std::vector<Row> sample_;
   Buffer<Label> sample_sides_;

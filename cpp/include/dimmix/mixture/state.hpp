@@ -4,32 +4,12 @@
 #include <vector>
 
 #include "dimmix/chain/archive.hpp"
+#include "dimmix/core/cloned.hpp"
 #include "dimmix/core/workers.hpp"
-#include "dimmix/family/family.hpp"
+#include "dimmix/family/cluster.hpp"
 #include "dimmix/mixture/partition_prior.hpp"
 
 namespace dimmix {
-
-/// Owns an object that has `clone`, and copies it when copied.
-template <class Base>
-class Cloned : public std::unique_ptr<Base> {
- public:
-  explicit Cloned(std::unique_ptr<Base> object) : std::unique_ptr<Base>(std::move(object)) {}
-  Cloned(const Cloned& other) : std::unique_ptr<Base>(other->clone()) {}
-  Cloned(Cloned&&) noexcept = default;
-  Cloned& operator=(Cloned other) noexcept {
-    this->swap(other);
-    return *this;
-  }
-  ~Cloned() = default;
-};
-
-struct Cluster {
-  std::vector<double> statistics;
-  std::vector<double> parameters;
-
-  [[nodiscard]] double size() const { return statistics[0]; }
-};
 
 /// Everything that the moves of a mixture read and write. Between moves, each occupied cluster's
 /// statistics are those of its rows, and its parameters are a draw from their posterior.
@@ -66,7 +46,6 @@ struct MixtureState {
   void release(Label slot);
   /// Takes a slot out of `occupied`, and releases it.
   void close(Label slot);
-  [[nodiscard]] Cluster blank_cluster() const;
 
   /// Starts again with these labels, numbered from 0 with none unused, for the leading rows.
   void assign(std::span<const Label> numbers, Workers& workers);
@@ -86,6 +65,8 @@ struct MixtureState {
   void archive(Archive& archive);
 
  private:
+  /// Takes up these labels, with a blank cluster for each.
+  void lay_out(std::span<const Label> numbers);
   void relabel_incomplete_rows(Scratch& scratch);
 
   std::vector<Cluster> slots_;
