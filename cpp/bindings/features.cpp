@@ -53,7 +53,7 @@ DataView view_of(const Array<double>& values) {
 
 FeaturePrior make_prior(const FeatureLaw& law, std::optional<std::pair<double, double>> alpha) {
   if (!alpha) return {law};
-  return {law, FeaturePrior::Gamma{alpha->first, alpha->second}};
+  return {law, GammaPrior{alpha->first, alpha->second}};
 }
 
 FeatureModel make_model(const FeaturePrior& prior, const Array<double>& values,

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "family/counts/count_variates.hpp"
+#include "dimmix/random/variates.hpp"
 #include "family/counts/linear_family.hpp"
 
 namespace dimmix {

@@ -21,8 +21,7 @@ FeatureModel::FeatureModel(FeaturePrior prior, LinearGaussian family, FeatureOpt
       options_(options) {
   if (!prior_.alpha) return;
   require(prior_.law.count_prior() == nullptr, "only the Indian buffet process has an alpha");
-  require_positive(prior_.alpha->shape, "the shape of alpha's prior");
-  require_positive(prior_.alpha->rate, "the rate of alpha's prior");
+  prior_.alpha->check("alpha");
 }
 
 FeatureChain FeatureModel::chain(std::uint64_t seed, Index number) const {

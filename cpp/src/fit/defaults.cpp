@@ -13,8 +13,7 @@ std::optional<GammaPrior> hyperprior(const Concentration& concentration) {
 double first_value(const Concentration& concentration) {
   const std::optional<GammaPrior> prior = hyperprior(concentration);
   if (!prior) return std::get<double>(concentration);
-  require_positive(prior->shape, "the shape of a concentration's prior");
-  require_positive(prior->rate, "the rate of a concentration's prior");
+  prior->check();
   return prior->shape / prior->rate;
 }
 

@@ -1,6 +1,9 @@
+#include "dimmix/franchise/corpus.hpp"
+
+#include <algorithm>
 #include <numeric>
 
-#include "dimmix/franchise/words.hpp"
+#include "dimmix/core/error.hpp"
 #include "dimmix/random/variates.hpp"
 
 namespace dimmix {
@@ -15,8 +18,8 @@ void WordCounts::check() const {
     require(counts[at] >= 0, "a count is negative");
     n_tokens += counts[at];
   }
-  require(n_tokens <= Corpus::kMostTokens, "the counts sum to ", n_tokens, ", past the limit of ",
-          Corpus::kMostTokens, " tokens");
+  require(n_tokens <= kMostRows, "the counts sum to ", n_tokens, ", past the limit of ", kMostRows,
+          " tokens");
 }
 
 void WordCounts::append_tokens(Index document, std::vector<std::int32_t>& tokens) const {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "family/counts/count_variates.hpp"
+#include "dimmix/random/variates.hpp"
 #include "franchise/moves.hpp"
-#include "franchise/numerics.hpp"
+#include "franchise/pair_tally.hpp"
 
 namespace dimmix {
 namespace {
@@ -141,11 +141,11 @@ class DirectPass {
     const std::vector<Label>& dishes = state_.dishes;
     if (ends_.size() != dishes.size() + 1) lay_out_dishes();
     if (count > 64.0 * static_cast<double>(dishes.size())) {
-      new_share_ = count_family::binomial_variate(state_.rng, count, state_.rest / length_);
+      new_share_ = binomial_variate(state_.rng, count, state_.rest / length_);
       count = std::max(count - new_share_, 0.0);
       for (Index at = std::ssize(dishes); at-- > 0;) {
-        const double taken = count_family::binomial_variate(state_.rng, count,
-                                                            state_.weights[dishes[at]] / ends_[at]);
+        const double taken =
+            binomial_variate(state_.rng, count, state_.weights[dishes[at]] / ends_[at]);
         shares_[dishes[at]] += taken;
         count = std::max(count - taken, 0.0);
       }
@@ -205,9 +205,8 @@ class DirectPass {
   void order_new_dish(Row item) {
     const auto [dish, part] = state_.reveal();
     make_room();
-    shares_[dish] = law_.is_finite()
-                        ? 1 + count_family::binomial_variate(state_.rng, new_share_ - 1, part)
-                        : state_.weights[dish];
+    shares_[dish] = law_.is_finite() ? 1 + binomial_variate(state_.rng, new_share_ - 1, part)
+                                     : state_.weights[dish];
     new_share_ = law_.is_finite() ? std::max(new_share_ - shares_[dish], 0.0) : state_.rest;
     menu_.new_mass = new_share_ * unit_;
     menu_.offered.push_back(dish);

@@ -9,12 +9,9 @@
 namespace dimmix {
 namespace {
 
-void require_plain(PartitionPrior top) {
+void require_plain(const PartitionPrior& top) {
   require(top.has_weights(), "a franchise's chain does not serve a discount above 0");
-  const double offset = top.join_offset();
-  top.make_room(2);
-  top.add_atoms(1);
-  require(top.join_offset() == offset, "a franchise's chain does not serve a dynamic gamma");
+  require(!top.is_dynamic(), "a franchise's chain does not serve a dynamic gamma");
 }
 
 }  // namespace
@@ -35,8 +32,7 @@ Franchise::Franchise(PartitionPrior top, GroupLaw group_law, std::unique_ptr<Fam
   require_plain(top_);
   require(family != nullptr && family->n_rows() > 0, "the data have no rows");
   const Index n_rows = family->n_rows();
-  require(n_rows <= Corpus::kMostTokens, "a franchise takes at most ", Corpus::kMostTokens,
-          " rows");
+  require(n_rows <= kMostRows, "a franchise takes at most ", kMostRows, " rows");
   require(std::ssize(groups) == n_rows, "there are ", n_rows, " rows but ", groups.size(),
           " entries in groups");
   const auto [lowest, highest] = std::ranges::minmax(groups);

@@ -1,15 +1,21 @@
 #include "dimmix/franchise/group_law.hpp"
 
 #include "dimmix/core/special.hpp"
-#include "franchise/numerics.hpp"
+#include "dimmix/random/variates.hpp"
 
 namespace dimmix {
+namespace {
+
+PartitionLaw without_discount(PartitionLaw law) {
+  require(law.discount() == 0, "a franchise's chain does not serve a discount above 0");
+  return law;
+}
+
+}  // namespace
 
 GroupLaw::GroupLaw(PartitionLaw law, std::optional<GammaPrior> concentration)
-    : law_(std::move(law)), hyperprior_(concentration) {
-  require(law_.discount() == 0, "a franchise's chain does not serve a discount above 0");
-  require_moderate(law_.concentration(), hyperprior_, "the groups' concentration");
-}
+    : law_(without_discount(std::move(law))),
+      concentration_(law_.concentration(), concentration, "the groups' concentration") {}
 
 double GroupLaw::most_tables() const {
   return is_finite() ? law_.count_prior()->highest() : kInfinity;
@@ -80,12 +86,8 @@ double GroupLaw::update_breadth(double breadth, Index n_items, Index n_tables, b
 
 void GroupLaw::update_concentration(const std::function<double(double)>& log_likelihood,
                                     Generator& rng) {
-  if (!hyperprior_) return;
-  law_.set_concentration(draw_positive(concentration(), *hyperprior_, log_likelihood, rng));
-}
-
-double GroupLaw::log_hyperprior() const {
-  return hyperprior_ ? log_gamma_prior(*hyperprior_, concentration()) : 0;
+  concentration_.update(log_likelihood, rng);
+  law_.set_concentration(concentration_.value());
 }
 
 double GroupLaw::log_group_factor(double breadth, Index n_items, Index n_tables) const {
@@ -100,10 +102,8 @@ double GroupLaw::log_table_factor(Index size) const {
 }
 
 void GroupLaw::archive(Archive& archive) {
-  double value = concentration();
-  archive.field("group_concentration", value);
-  Archive::check(is_moderate(value), "group_concentration");
-  law_.set_concentration(value);
+  concentration_.archive(archive, "group_concentration");
+  law_.set_concentration(concentration_.value());
 }
 
 }  // namespace dimmix

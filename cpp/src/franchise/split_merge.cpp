@@ -5,9 +5,8 @@
 #include <algorithm>
 
 #include "dimmix/core/special.hpp"
-#include "family/counts/count_variates.hpp"
+#include "dimmix/random/variates.hpp"
 #include "franchise/moves.hpp"
-#include "franchise/numerics.hpp"
 
 namespace dimmix {
 namespace {
@@ -29,9 +28,8 @@ Division::Division(FranchiseState& state, std::array<Label, 2> dishes)
     for (const Table& table : group.tables) share += is_at_stake(table.dish);
     if (share == 0) continue;
     const double free_atoms = group.breadth - static_cast<double>(group.tables.size());
-    share = state.group_law.is_finite()
-                ? share + count_family::binomial_variate(state.rng, free_atoms, weight_)
-                : weight_;
+    share = state.group_law.is_finite() ? share + binomial_variate(state.rng, free_atoms, weight_)
+                                        : weight_;
     Row* next = room(found, group.size() + 1);
     for (Index item = group.first; item < group.last; ++item) {
       *next = static_cast<Row>(item);

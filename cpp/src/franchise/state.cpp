@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "franchise/numerics.hpp"
+#include "dimmix/random/variates.hpp"
+#include "franchise/pair_tally.hpp"
 
 namespace dimmix {
 

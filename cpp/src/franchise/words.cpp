@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "franchise/numerics.hpp"
+#include "dimmix/random/variates.hpp"
 
 namespace dimmix {
 
 WordEmissions::WordEmissions(std::shared_ptr<const Corpus> corpus, double smoothing,
                              std::optional<GammaPrior> hyperprior)
-    : corpus_(std::move(corpus)), smoothing_(smoothing), hyperprior_(hyperprior) {
-  require_moderate(smoothing, hyperprior, "the topics' concentration");
+    : corpus_(std::move(corpus)), smoothing_(smoothing, hyperprior, "the topics' concentration") {
   require(most_dishes() >= 64, "a topic model takes at most ", kMostCells / 64, " words; got ",
           corpus_->n_words);
 }
@@ -114,8 +113,8 @@ Index WordEmissions::draw_labels(Menu& menu, Index first, Index last, Label* lab
         .offered = lists ? offered_.data() : nullptr,
         .places = places_.data(),
         .n_offered = lists ? n_listed : width,
-        .smoothing = static_cast<float>(smoothing_),
-        .all_smoothing = static_cast<float>(smoothing_ * corpus_->n_words),
+        .smoothing = static_cast<float>(smoothing()),
+        .all_smoothing = static_cast<float>(smoothing() * corpus_->n_words),
         .new_weight = static_cast<float>(menu.new_mass / corpus_->n_words),
         .scratch = room(scratch_, 2 * padded(width)),
     });
@@ -134,8 +133,8 @@ void WordEmissions::score(Items items, Label own, std::span<const Label> dishes,
   for (std::size_t at = 0; at < items.size(); ++at) {
     const std::int32_t word = corpus_->words[items[at]];
     const std::int32_t* row = &counts_[word * stride_];
-    const double above = smoothing_ + sides_.counts[word][0]++;
-    const double below = smoothing_ * corpus_->n_words + static_cast<double>(at);
+    const double above = smoothing() + sides_.counts[word][0]++;
+    const double below = smoothing() * corpus_->n_words + static_cast<double>(at);
     for (Index dish = 0; dish < width; ++dish) {
       products_[dish] *= (row[dish] + above) / (totals_[dish] + below);
     }
@@ -170,28 +169,29 @@ std::function<double(double)> WordEmissions::log_evidence(std::span<const Label>
 
 void WordEmissions::update(std::span<const Label> /*labels*/, std::span<const Label> dishes,
                            bool learns, Generator& rng, Workers& /*workers*/) {
-  if (!learns || !hyperprior_) return;
-  smoothing_ = draw_positive(smoothing_, *hyperprior_, log_evidence(dishes), rng);
+  if (!learns || !smoothing_.is_learned()) return;
+  smoothing_.update(log_evidence(dishes), rng);
   work += 600 * static_cast<double>(dishes.size());
 }
 
 void WordEmissions::begin_division(Items items) {
   sides_.items = items;
   sides_.n_dealt = 0;
-  sides_.totals.fill(smoothing_ * corpus_->n_words);
+  sides_.totals.fill(smoothing() * corpus_->n_words);
   sides_.evidence = {};
 }
 
 std::array<double, 2> WordEmissions::guess_next(Generator& /*rng*/) {
   const auto& counts = sides_.counts[corpus_->words[sides_.items[sides_.n_dealt]]];
-  return {(counts[0] + smoothing_) * sides_.totals[1], (counts[1] + smoothing_) * sides_.totals[0]};
+  return {(counts[0] + smoothing()) * sides_.totals[1],
+          (counts[1] + smoothing()) * sides_.totals[0]};
 }
 
 void WordEmissions::deal_next(Label side) {
   auto& counts = sides_.counts[corpus_->words[sides_.items[sides_.n_dealt]]];
-  const double all = smoothing_ * corpus_->n_words + static_cast<double>(sides_.n_dealt++);
-  sides_.evidence.multiply((counts[side] + smoothing_) * all /
-                           (sides_.totals[side] * (counts[0] + counts[1] + smoothing_)));
+  const double all = smoothing() * corpus_->n_words + static_cast<double>(sides_.n_dealt++);
+  sides_.evidence.multiply((counts[side] + smoothing()) * all /
+                           (sides_.totals[side] * (counts[0] + counts[1] + smoothing())));
   ++counts[side];
   ++sides_.totals[side];
 }
@@ -202,26 +202,24 @@ double WordEmissions::weigh_division(std::array<Label, 2> /*dishes*/, Generator&
 }
 
 double WordEmissions::log_joint(std::span<const Label> dishes) {
-  return log_evidence(dishes)(smoothing_) +
-         (hyperprior_ ? log_gamma_prior(*hyperprior_, smoothing_) : 0);
+  return log_evidence(dishes)(smoothing()) + smoothing_.log_prior();
 }
 
 void WordEmissions::add_traces(std::vector<Trace>& traces) const {
-  if (hyperprior_) traces.push_back({"concentration"});
+  if (smoothing_.is_learned()) traces.push_back({"concentration"});
 }
 
 void WordEmissions::observe(Values out) const {
-  if (hyperprior_) out[0] = smoothing_;
+  if (smoothing_.is_learned()) out[0] = smoothing();
 }
 
 void WordEmissions::describe(std::span<const Label> /*dishes*/, Snapshot& snapshot) const {
-  snapshot.hyperparameters = {smoothing_};
+  snapshot.hyperparameters = {smoothing()};
 }
 
 void WordEmissions::archive(Archive& archive, std::span<const Label> labels,
                             std::span<const Label> /*dishes*/, Index n_slots) {
-  archive.field("smoothing", smoothing_);
-  Archive::check(is_moderate(smoothing_), "smoothing");
+  smoothing_.archive(archive, "smoothing");
   if (archive.is_restoring()) count(labels, n_slots);
 }
 

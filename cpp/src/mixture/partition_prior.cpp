@@ -6,16 +6,8 @@
 #include "dimmix/core/buffer.hpp"
 #include "dimmix/core/special.hpp"
 #include "dimmix/random/variates.hpp"
-#include "process/rising.hpp"
 
 namespace dimmix {
-namespace {
-
-// A learned concentration stays where its logarithm and log Γ are accurate.
-constexpr double kLeastConcentration = 1e-100;
-constexpr double kMostConcentration = 1e100;
-
-}  // namespace
 
 PartitionPrior::PartitionPrior(PartitionLaw law, std::optional<GammaPrior> concentration,
                                Gamma gamma)
@@ -25,8 +17,7 @@ PartitionPrior::PartitionPrior(PartitionLaw law, std::optional<GammaPrior> conce
       n_components_(is_finite() ? law_.count_prior()->lowest() : 0) {
   require(is_finite() || !dynamic_, "only a mixture of finite mixtures can be dynamic");
   if (!hyperprior_) return;
-  require_positive(hyperprior_->shape, "the shape of a concentration's prior");
-  require_positive(hyperprior_->rate, "the rate of a concentration's prior");
+  hyperprior_->check();
   require_positive(law_.concentration(), "a learned concentration's starting value");
 }
 
@@ -55,7 +46,14 @@ void PartitionPrior::update(std::span<const Index> sizes, Index n, Generator& rn
   } else if (is_finite()) {
     n_components_ = law_.draw_n_components(n, std::ssize(sizes), rng);
   }
-  if (hyperprior_) update_concentration(sizes, n, rng);
+  if (!hyperprior_) return;
+  // In this range, which serves α too, the logarithm and log Γ are accurate.
+  constexpr Interval kRange{PartitionLaw::kLeastGamma, PartitionLaw::kMostGamma};
+  const auto log_prob_at = [&](double value) {
+    return log_prob_given(sizes, n, value, n_components_);
+  };
+  law_.set_concentration(hyperprior_->update(law_.concentration(), kRange, 2, log_prob_at, rng));
+  cut_constants_.clear();
 }
 
 void PartitionPrior::make_room(Index t) {
@@ -82,11 +80,6 @@ double PartitionPrior::log_prob_given(std::span<const Index> sizes, Index n, dou
   return sum;
 }
 
-double PartitionPrior::log_hyperprior(double concentration) const {
-  if (!hyperprior_) return 0;
-  return (hyperprior_->shape - 1) * std::log(concentration) - hyperprior_->rate * concentration;
-}
-
 void PartitionPrior::update_dynamic_components(std::span<const Index> sizes, Index n,
                                                Generator& rng) {
   const auto log_prob_at = [&](double components) {
@@ -109,21 +102,11 @@ void PartitionPrior::update_dynamic_components(std::span<const Index> sizes, Ind
   }
 }
 
-void PartitionPrior::update_concentration(std::span<const Index> sizes, Index n, Generator& rng) {
-  const auto log_density = [&](double log_value) {
-    const double value = std::exp(log_value);
-    if (value < kLeastConcentration || value > kMostConcentration) return -kInfinity;
-    return log_prob_given(sizes, n, value, n_components_) + log_hyperprior(value) + log_value;
-  };
-  law_.set_concentration(std::exp(slice_step(rng, std::log(law_.concentration()), 2, log_density)));
-  cut_constants_.clear();
-}
-
 double PartitionPrior::log_prob(std::span<const Index> sizes, Index n) {
   const double concentration = law_.concentration();
   // Summing S out anew for every value of a learned γ would cost more than a small sweep.
   const bool given_components = is_finite() && (dynamic_ || hyperprior_);
-  return log_hyperprior(concentration) +
+  return (hyperprior_ ? hyperprior_->log_density(concentration) : 0) +
          (given_components ? log_prob_given(sizes, n, concentration, n_components_)
                            : law_.log_prob(sizes));
 }

@@ -7,18 +7,12 @@
 #include "dimmix/core/special.hpp"
 #include "dimmix/process/count_series.hpp"
 #include "process/count_prior_parts.hpp"
-#include "process/rising.hpp"
 
 namespace dimmix {
 namespace {
 
 constexpr double kSmallest = 1 / CountPrior::kLargest;
 constexpr double kMassTolerance = 1e-4;  // scipy.stats.rv_discrete allows 1e-5
-
-void require_between(double value, double low, double high, std::string_view name) {
-  require(value >= low && value <= high, name, " must be between ", low, " and ", high, "; got ",
-          value);
-}
 
 void require_shape(double value, std::string_view name) {
   require_between(value, kSmallest, CountPrior::kLargest, name);
@@ -148,10 +142,10 @@ CountPrior CountPrior::table(ConstValues counts, ConstValues log_masses) {
 
 CountPrior CountPrior::from_log_pmf(std::function<double(double)> log_pmf, double lowest,
                                     double smooth_from) {
-  constexpr double kMostRows = 1e7;
+  constexpr double kLongestTable = 1e7;
   require(log_pmf != nullptr, "the log-pmf is missing");
   const double first = std::max(checked_count(lowest), checked_count(smooth_from));
-  require_between(first - lowest, 0, kMostRows, "smooth_from - lowest");
+  require_between(first - lowest, 0, kLongestTable, "smooth_from - lowest");
   Parts parts;
   for (Index row = 0; row <= first - lowest; ++row) {
     const double count = lowest + row;

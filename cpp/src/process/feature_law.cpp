@@ -6,9 +6,8 @@
 
 #include "dimmix/core/error.hpp"
 #include "dimmix/core/special.hpp"
-#include "dimmix/process/partition_pmfs.hpp"
+#include "dimmix/process/pmf.hpp"
 #include "dimmix/random/variates.hpp"
-#include "process/rising.hpp"
 
 namespace dimmix {
 namespace {
@@ -18,9 +17,7 @@ constexpr double kLongestPmf = 1e6;
 
 void require_parameter(double value, std::string_view name) {
   require_positive(value, name);
-  require(value >= 1 / FeatureLaw::kLargest && value <= FeatureLaw::kLargest, name,
-          " must be between ", 1 / FeatureLaw::kLargest, " and ", FeatureLaw::kLargest, "; got ",
-          value);
+  require_between(value, 1 / FeatureLaw::kLargest, FeatureLaw::kLargest, name);
 }
 
 void require_counts(Index n, Index t) {
@@ -41,21 +38,28 @@ double harmonic(Index n) {
   return sum;
 }
 
-std::vector<double> zeros_up_to(double last, double limit) {
-  require(last >= 0 && last <= limit, "the pmf would run to ", last, ", past the limit of ", limit,
-          "; ask for fewer counts");
-  return std::vector<double>(static_cast<std::size_t>(last) + 1);
-}
+/// g(s) = C(s, t) c^(s-t): how t used features depend on the number of features s, when each goes
+/// unused with probability c < 1.
+class FeatureKernel final : public CountKernel {
+ public:
+  FeatureKernel(Index t, double log_unused) : t_(t), log_unused_(log_unused) {}
+
+  [[nodiscard]] double first() const override { return t_; }
+  [[nodiscard]] double log_at(double count) const override {
+    return log_rising_ratio(1, count - t_, t_) + (count - t_) * log_unused_;
+  }
+  [[nodiscard]] double log_ratio(double count, double step) const override {
+    return log_rising_ratio(count - (t_ - 1), step, t_) + step * log_unused_;
+  }
+  [[nodiscard]] double power() const override { return kInfinity; }
+  [[nodiscard]] double power_law_from() const override { return t_; }
+
+ private:
+  double t_;
+  double log_unused_;
+};
 
 }  // namespace
-
-double FeatureKernel::log_at(double count) const {
-  return log_rising_ratio(1, count - t_, t_) + (count - t_) * log_unused_;
-}
-
-double FeatureKernel::log_ratio(double count, double step) const {
-  return log_rising_ratio(count - (t_ - 1), step, t_) + step * log_unused_;
-}
 
 FeatureLaw::FeatureLaw(std::optional<CountPrior> prior, double rate, double a, double b)
     : prior_(std::move(prior)), rate_(rate), a_(a), b_(b) {}
@@ -93,8 +97,11 @@ double FeatureLaw::log_v(Index n, Index t) {
   if (n == 0) return 0;
   if (rate_ > 0) return t * std::log(rate_) - log_gamma(t + 1.0) - rate_ * reach(n);
   if (t > most_components()) return -kInfinity;
-  const CountSeries* series = series_.find(n, t);
-  return (series ? *series : series_.insert(n, t, components_series(n, t))).log_sum();
+  return cached_series(n, t).log_sum();
+}
+
+const CountSeries& FeatureLaw::cached_series(Index n, Index t) {
+  return series_.get(n, t, [&] { return components_series(n, t); });
 }
 
 double FeatureLaw::log_column(Index n, Index m) const {
@@ -123,9 +130,7 @@ CountSeries FeatureLaw::components_series(Index n, Index t, double depth) const 
 double FeatureLaw::draw_n_components(Index n, Index t, Generator& rng) {
   if (!prior_) return kInfinity;
   require(n > 0, "there must be at least one row");
-  const CountSeries* series = series_.find(n, t);
-  if (!series) series = &series_.insert(n, t, components_series(n, t));
-  return series->draw(*prior_, FeatureKernel(t, log_unused(n)), rng);
+  return cached_series(n, t).draw(*count_prior(), FeatureKernel(t, log_unused(n)), rng);
 }
 
 std::vector<double> FeatureLaw::n_features_pmf(Index n, std::optional<Index> last) const {
@@ -153,15 +158,7 @@ std::vector<double> FeatureLaw::n_components_pmf(Index n, Index t,
                                                  std::optional<Index> last) const {
   require(n > 0, "there must be at least one row");
   const CountSeries series = components_series(n, t);
-  const CountPrior& prior = *count_prior();
-  const double cut = prior.tail_index() < kInfinity ? t + kLongestPmf : kInfinity;
-  std::vector<double> pmf =
-      zeros_up_to(last ? *last : std::min(series.upper_count(kDroppedMass), cut), kMostEntries);
-  const FeatureKernel kernel(t, log_unused(n));
-  for (Index s = t; s < std::ssize(pmf); ++s) {
-    pmf[s] = std::exp(series.log_probability(prior, kernel, s));
-  }
-  return pmf;
+  return terms_pmf(series, *count_prior(), FeatureKernel(t, log_unused(n)), last);
 }
 
 std::vector<std::vector<std::uint8_t>> FeatureLaw::draw_columns(Index n, Generator& rng) const {

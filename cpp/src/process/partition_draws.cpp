@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "dimmix/core/error.hpp"
+#include "dimmix/process/pmf.hpp"
 #include "dimmix/random/variates.hpp"
 
 namespace dimmix {

@@ -1,13 +1,12 @@
-#include "dimmix/process/partition_kernel.hpp"
+#include "process/partition_kernel.hpp"
 
 #include <cmath>
 
-#include "process/rising.hpp"
+#include "dimmix/core/special.hpp"
 
 namespace dimmix {
 
-// Far out, the two factorials are nearly s^t and (γs)^n. Both functions cancel those powers by
-// hand.
+// Far out, the two factorials are nearly s^t and (γs)^n, so those powers are cancelled by hand.
 
 double PartitionKernel::log_at(double count) const {
   const double least_factor = count - (t_ - 1);

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "dimmix/core/error.hpp"
-#include "dimmix/process/partition_kernel.hpp"
-#include "process/rising.hpp"
+#include "dimmix/core/special.hpp"
+#include "process/partition_kernel.hpp"
 
 namespace dimmix {
 namespace {
@@ -52,8 +52,7 @@ PartitionLaw PartitionLaw::dirichlet(double alpha, double discount) {
 void PartitionLaw::set_concentration(double concentration) {
   if (prior_) {
     require_positive(concentration, "gamma");
-    require(concentration >= kLeastGamma && concentration <= kMostGamma, "gamma must be between ",
-            kLeastGamma, " and ", kMostGamma, "; got ", concentration);
+    require_between(concentration, kLeastGamma, kMostGamma, "gamma");
   } else if (discount_ == 0) {
     require_positive(concentration, "alpha");
   } else {
@@ -109,10 +108,8 @@ CountSeries PartitionLaw::components_series(Index n, Index t, double depth) cons
 
 double PartitionLaw::draw_n_components(Index n, Index t, Generator& rng) {
   if (!prior_) return kInfinity;
-  const PartitionKernel kernel(n, t, concentration_);
-  const CountSeries* series = series_.find(n, t);
-  if (!series) series = &series_.insert(n, t, components_series(n, t));
-  return series->draw(*prior_, kernel, rng);
+  const CountSeries& series = series_.get(n, t, [&] { return components_series(n, t); });
+  return series.draw(*prior_, PartitionKernel(n, t, concentration_), rng);
 }
 
 }  // namespace dimmix

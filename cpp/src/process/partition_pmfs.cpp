@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "dimmix/core/error.hpp"
-#include "dimmix/process/partition_kernel.hpp"
-#include "process/rising.hpp"
+#include "dimmix/core/special.hpp"
+#include "process/partition_kernel.hpp"
 #include "process/stirling_ratios.hpp"
 
 namespace dimmix {
@@ -13,7 +13,6 @@ namespace {
 
 constexpr Index kListedInFull = 10'000;
 constexpr double kMostWork = 1e10;
-constexpr double kLongestHeavyTail = 1e6;
 
 // A number of clusters that a Pitman-Yor process passes with probability below `mass`. This is
 // Markov's inequality on the rising moments of α/σ + T, which have a closed form.
@@ -59,13 +58,6 @@ double log_prob_of_one_cluster(const PartitionLaw& law, Index n) {
          series.log_probability(*prior, PartitionKernel(n, 1, concentration), s);
 }
 
-std::vector<double> zeros_up_to(double last) {
-  require(last >= 0, "the last count cannot be negative; got ", last);
-  require(last <= kMostEntries, "the pmf would run to ", last, ", past the limit of ", kMostEntries,
-          "; ask for fewer counts");
-  return std::vector<double>(static_cast<std::size_t>(last) + 1);
-}
-
 }  // namespace
 
 std::vector<double> n_clusters_pmf(const PartitionLaw& law, Index n, std::optional<Index> last) {
@@ -96,15 +88,7 @@ std::vector<double> n_clusters_pmf(const PartitionLaw& law, Index n, std::option
 std::vector<double> n_components_pmf(const PartitionLaw& law, Index n, Index t,
                                      std::optional<Index> last) {
   const CountSeries series = law.components_series(n, t);
-  const CountPrior& prior = *law.count_prior();
-  const double cut = prior.tail_index() < kInfinity ? t + kLongestHeavyTail : kInfinity;
-  std::vector<double> pmf =
-      zeros_up_to(last ? *last : std::min(series.upper_count(kDroppedMass), cut));
-  const PartitionKernel kernel(n, t, law.concentration());
-  for (Index s = t; s < std::ssize(pmf); ++s) {
-    pmf[s] = std::exp(series.log_probability(prior, kernel, s));
-  }
-  return pmf;
+  return terms_pmf(series, *law.count_prior(), PartitionKernel(n, t, law.concentration()), last);
 }
 
 }  // namespace dimmix

@@ -10,6 +10,9 @@
 namespace dimmix {
 namespace {
 
+// A larger count is first reduced by drawing an order statistic, which is exact at any size.
+constexpr double kFew = 16;
+
 // Marsaglia and Tsang's ziggurat: 256 strips of equal area under exp(-x²/2).
 struct Ziggurat {
   static constexpr int kStrips = 256;
@@ -151,6 +154,40 @@ std::pair<double, double> log_beta_variate(Generator& rng, double a, double b) {
   const double second = log_gamma_variate(rng, b);
   const double total = log_add(first, second);
   return {first - total, second - total};
+}
+
+double binomial_variate(Generator& rng, double trials, double chance) {
+  double count = 0;
+  while (trials > kFew) {
+    const double rank = std::floor(trials / 2);
+    const double below = gamma_variate(rng, rank);
+    const double middle = below / (below + gamma_variate(rng, trials + 1 - rank));
+    if (middle < chance) {
+      count += rank;
+      trials -= rank;
+      chance = (chance - middle) / (1 - middle);
+    } else {
+      trials = rank - 1;
+      chance /= middle;
+    }
+  }
+  for (int trial = 0; trial < trials; ++trial) count += uniform(rng) < chance;
+  return count;
+}
+
+double poisson_variate(Generator& rng, double mean) {
+  double count = 0;
+  while (mean > kFew) {
+    const double rank = std::floor(0.875 * mean);
+    const double arrival = gamma_variate(rng, rank);
+    if (arrival > mean) return count + binomial_variate(rng, rank - 1, mean / arrival);
+    count += rank;
+    mean -= arrival;
+  }
+  const double level = std::exp(-mean);
+  double product = uniform(rng);
+  for (; product > level; ++count) product *= uniform(rng);
+  return count;
 }
 
 Index categorical(Generator& rng, ConstValues weights) {

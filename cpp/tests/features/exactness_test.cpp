@@ -214,7 +214,7 @@ TEST(FeatureChain, LearnedAlphaMatchesQuadrature) {
       expected.add(density * enumeration::buffet(alpha)(features, 3) * likelihood, values);
     }
   }
-  const FeatureModel model({FeatureLaw::buffet(1), FeaturePrior::Gamma{4, 6}},
+  const FeatureModel model({FeatureLaw::buffet(1), GammaPrior{4, 6}},
                            family_of(three_rows(), {kNoise, kFeature, true}));
   FeatureChain chain = model.chain(4);
   chain.warm_up();

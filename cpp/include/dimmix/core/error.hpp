@@ -26,6 +26,11 @@ void require(bool condition, const Parts&... parts) {
   if (!condition) refuse(parts...);
 }
 
+inline void require_between(double value, double low, double high, std::string_view name) {
+  require(value >= low && value <= high, name, " must be between ", low, " and ", high, "; got ",
+          value);
+}
+
 inline void require_positive(double value, std::string_view name) {
   require(value > 0 && std::isfinite(value), name, " must be positive and finite; got ", value);
 }

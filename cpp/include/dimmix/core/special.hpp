@@ -17,6 +17,20 @@ inline double log_beta(double a, double b) {
   return log_gamma(a) + log_gamma(b) - log_gamma(a + b);
 }
 
+// Rising factorials x^(k) = Γ(x + k) / Γ(x), without the cancellation of two large log gammas.
+
+/// log(x^(k) / xᵏ), for x > 0 and k ≥ 0. About k² / 2x when x is much the larger.
+double log_rising_excess(double x, double k);
+
+/// log x^(k).
+double log_rising(double x, double k);
+
+/// log((x + gap)^(k) / x^(k)), for x > 0 and gap, k ≥ 0.
+double log_rising_ratio(double x, double gap, double k);
+
+/// log x^(count), sooner: to an absolute error near 1e-10, where log_rising keeps a relative one.
+double quick_log_rising(double x, Index count);
+
 /// log(eᵃ + eᵇ); either may be -∞.
 inline double log_add(double a, double b) {
   const auto [low, high] = std::minmax(a, b);

@@ -30,8 +30,6 @@ struct LinearGaussianOptions {
 /// them is a fair sample. All its methods but the constructor speak of those rows.
 class LinearGaussian {
  public:
-  static constexpr Index kMostRows = 2'000'000'000;
-
   /// The limit on the ratio of a given scale to the unit, either way.
   static constexpr double kMostScale = 1e5;
 

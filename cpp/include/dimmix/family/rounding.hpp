@@ -7,11 +7,6 @@
 
 namespace dimmix {
 
-struct Interval {
-  double lower;
-  double upper;
-};
-
 /// How one column was recorded: which true values each written value stands for.
 struct Rounding {
   /// The values `origin + k * step`.

@@ -5,30 +5,9 @@
 #include "dimmix/chain/archive.hpp"
 #include "dimmix/core/workers.hpp"
 #include "dimmix/features/design.hpp"
-#include "dimmix/process/feature_law.hpp"
+#include "dimmix/features/feature_prior.hpp"
 
-namespace dimmix {
-
-/// The prior on feature matrices, with the prior on α if the IBP learns it.
-struct FeaturePrior {
-  struct Gamma {
-    double shape;
-    double rate;
-  };
-
-  FeatureLaw law;
-  std::optional<Gamma> alpha = {};
-
-  /// S is geometric on 0, 1, 2, ... with mean 9, and each feature's probability ~ Beta(a, b).
-  /// Under a = b = 1, chance alone would often lend a handful of rows a feature.
-  static FeaturePrior default_mffm(double a = 3, double b = 3) {
-    return {FeatureLaw::finite(CountPrior::geometric(0.1, -1), a, b)};
-  }
-  /// α ~ Gamma(1, 1).
-  static FeaturePrior default_ibp() { return {FeatureLaw::buffet(1), Gamma{1, 1}}; }
-};
-
-namespace features {
+namespace dimmix::features {
 
 /// Where one chain stands. No feature is empty, and their order means nothing.
 struct State {
@@ -80,5 +59,4 @@ struct State {
   [[nodiscard]] double squares() const { return observed_squares + dot(filled, filled); }
 };
 
-}  // namespace features
-}  // namespace dimmix
+}  // namespace dimmix::features

@@ -7,6 +7,7 @@
 #include "dimmix/family/family.hpp"
 #include "dimmix/franchise/group_law.hpp"
 #include "dimmix/franchise/words.hpp"
+#include "dimmix/mixture/partition_prior.hpp"
 
 namespace dimmix {
 

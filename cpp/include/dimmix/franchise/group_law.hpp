@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "dimmix/core/buffer.hpp"
-#include "dimmix/mixture/partition_prior.hpp"
+#include "dimmix/franchise/concentration.hpp"
+#include "dimmix/process/partition_law.hpp"
 
 namespace dimmix {
 
@@ -25,7 +26,7 @@ class GroupLaw {
   explicit GroupLaw(PartitionLaw law, std::optional<GammaPrior> concentration = {});
 
   [[nodiscard]] bool is_finite() const { return law_.count_prior() != nullptr; }
-  [[nodiscard]] bool is_learned() const { return hyperprior_.has_value(); }
+  [[nodiscard]] bool is_learned() const { return concentration_.is_learned(); }
   [[nodiscard]] double concentration() const { return law_.concentration(); }
   [[nodiscard]] double join_offset() const { return law_.join_offset(); }
   [[nodiscard]] double most_tables() const;
@@ -46,7 +47,7 @@ class GroupLaw {
 
   /// Draws the concentration, given its log likelihood.
   void update_concentration(const std::function<double(double)>& log_likelihood, Generator& rng);
-  [[nodiscard]] double log_hyperprior() const;
+  [[nodiscard]] double log_hyperprior() const { return concentration_.log_prior(); }
 
   /// The log probability of a group's breadth and partition is the sum of these two, with one of
   /// the second for each table.
@@ -57,7 +58,8 @@ class GroupLaw {
 
  private:
   PartitionLaw law_;
-  std::optional<GammaPrior> hyperprior_;
+  /// The law is kept at this value.
+  ModerateConcentration concentration_;
   std::vector<std::int32_t> seats_;
 };
 

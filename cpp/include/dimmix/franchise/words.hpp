@@ -3,34 +3,11 @@
 #include <optional>
 
 #include "dimmix/core/special.hpp"
+#include "dimmix/franchise/concentration.hpp"
+#include "dimmix/franchise/corpus.hpp"
 #include "dimmix/franchise/emissions.hpp"
-#include "dimmix/mixture/partition_prior.hpp"
 
 namespace dimmix {
-
-/// Word counts by document, in compressed rows.
-struct WordCounts {
-  std::span<const Index> starts;
-  std::span<const std::int32_t> words;
-  std::span<const std::int32_t> counts;
-  Index n_words;
-
-  [[nodiscard]] Index n_documents() const { return std::ssize(starts) - 1; }
-  void check() const;
-  /// Appends a document's tokens, in an order that is scrambled but depends on nothing else.
-  void append_tokens(Index document, std::vector<std::int32_t>& tokens) const;
-};
-
-/// Documents as runs of tokens.
-struct Corpus {
-  static constexpr Index kMostTokens = 2'000'000'000;
-
-  explicit Corpus(const WordCounts& counts);
-
-  std::vector<Index> starts;
-  std::vector<std::int32_t> words;
-  Index n_words;
-};
 
 /// Tokens from topics that are Dirichlet(smoothing, ..., smoothing) over the words, and summed out.
 class WordEmissions final : public Emissions {
@@ -43,7 +20,7 @@ class WordEmissions final : public Emissions {
                 std::optional<GammaPrior> hyperprior = {});
 
   [[nodiscard]] const Corpus& corpus() const { return *corpus_; }
-  [[nodiscard]] double smoothing() const { return smoothing_; }
+  [[nodiscard]] double smoothing() const { return smoothing_.value(); }
   /// The tokens in each slot: of one word, and of all.
   [[nodiscard]] const std::int32_t* counts_of(Index word) const { return &counts_[word * stride_]; }
   [[nodiscard]] std::span<const std::int32_t> totals() const { return totals_; }
@@ -80,8 +57,7 @@ class WordEmissions final : public Emissions {
   [[nodiscard]] std::function<double(double)> log_evidence(std::span<const Label> dishes) const;
 
   std::shared_ptr<const Corpus> corpus_;
-  double smoothing_;
-  std::optional<GammaPrior> hyperprior_;
+  ModerateConcentration smoothing_;
 
   Index stride_ = 0;
   Buffer<std::int32_t> counts_;

@@ -12,8 +12,6 @@ namespace dimmix {
 ///   each row ~ the family, given its cluster's parameters.
 class Mixture {
  public:
-  static constexpr Index kMostRows = 2'000'000'000;
-
   Mixture(PartitionPrior prior, std::unique_ptr<Family> family, SamplerOptions options = {});
 
   [[nodiscard]] const Family& family() const { return *family_; }

@@ -6,14 +6,10 @@
 
 #include "dimmix/chain/archive.hpp"
 #include "dimmix/chain/draws.hpp"
+#include "dimmix/process/gamma_prior.hpp"
 #include "dimmix/process/partition_law.hpp"
 
 namespace dimmix {
-
-struct GammaPrior {
-  double shape;
-  double rate;
-};
 
 /// A partition law with the state that a chain needs beside it: the concentration, if that is
 /// learned, and the number of components S.
@@ -28,6 +24,7 @@ class PartitionPrior {
   explicit PartitionPrior(PartitionLaw law, std::optional<GammaPrior> concentration = {},
                           Gamma gamma = Gamma::fixed_per_component);
 
+  [[nodiscard]] bool is_dynamic() const { return dynamic_; }
   [[nodiscard]] double join_offset() const;
   /// n counts the row being seated, and t does not.
   double log_open_weight(Index n, Index t);
@@ -83,9 +80,7 @@ class PartitionPrior {
   }
   [[nodiscard]] double log_prob_given(std::span<const Index> sizes, Index n, double concentration,
                                       double components) const;
-  [[nodiscard]] double log_hyperprior(double concentration) const;
   void update_dynamic_components(std::span<const Index> sizes, Index n, Generator& rng);
-  void update_concentration(std::span<const Index> sizes, Index n, Generator& rng);
   double log_cut_constant(double components);
 
   PartitionLaw law_;

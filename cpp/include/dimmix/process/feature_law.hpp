@@ -10,23 +10,6 @@
 
 namespace dimmix {
 
-/// g(s) = C(s, t) c^(s-t): how t used features depend on the number of features s, when each goes
-/// unused with probability c < 1.
-class FeatureKernel final : public CountKernel {
- public:
-  FeatureKernel(Index t, double log_unused) : t_(t), log_unused_(log_unused) {}
-
-  [[nodiscard]] double first() const override { return t_; }
-  [[nodiscard]] double log_at(double count) const override;
-  [[nodiscard]] double log_ratio(double count, double step) const override;
-  [[nodiscard]] double power() const override { return kInfinity; }
-  [[nodiscard]] double power_law_from() const override { return t_; }
-
- private:
-  double t_;
-  double log_unused_;
-};
-
 /// The prior on binary matrices of n rows and t ordered, non-zero columns, under a mixture of
 /// finite feature models (MFFM) or the Indian buffet process (IBP). A matrix has probability
 /// v'_n(t) times a factor for each column. With c_n = b^(n) / (a+b)^(n):
@@ -87,6 +70,7 @@ class FeatureLaw {
 
   [[nodiscard]] double log_unused(Index n) const;
   [[nodiscard]] double most_components() const;
+  const CountSeries& cached_series(Index n, Index t);
 
   std::optional<CountPrior> prior_;
   /// α, or the mean of a Poisson prior. It is 0 where v'_n(t) has no closed form.

@@ -29,6 +29,13 @@ class PairCache {
     return slot.value;
   }
 
+  /// The pair's value, which is `make()` if it was absent.
+  template <class Make>
+  const Value& get(Index n, Index t, Make make) {
+    const Value* found = find(n, t);
+    return found != nullptr ? *found : insert(n, t, make());
+  }
+
   /// Takes constant time.
   void clear() {
     ++era_;

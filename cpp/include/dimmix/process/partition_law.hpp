@@ -88,9 +88,6 @@ class PartitionLaw {
   PairCache<CountSeries> series_{128};
 };
 
-/// The limit on the length of an array of labels, weights or probabilities made from a law.
-inline constexpr Index kMostEntries = 100'000'000;
-
 /// Refuses all but 0 ≤ t ≤ n ≤ PartitionLaw::kMostPoints.
 void require_partition_counts(Index n, Index t);
 

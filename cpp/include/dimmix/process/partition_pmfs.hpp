@@ -6,11 +6,9 @@
 #include <vector>
 
 #include "dimmix/process/partition_law.hpp"
+#include "dimmix/process/pmf.hpp"
 
 namespace dimmix {
-
-/// By default an array ends where at most this much probability lies beyond.
-inline constexpr double kDroppedMass = 1e-12;
 
 /// The prior on the number of clusters among n points. By default it runs to n if n ≤ 10,000.
 /// The work grows as last² log n, and is refused beyond several seconds' worth.

@@ -39,6 +39,10 @@ double truncated_gamma(Generator& rng, double shape, double rate, double lower, 
 /// log(x) and log(1 - x), for x ~ Beta(a, b).
 std::pair<double, double> log_beta_variate(Generator& rng, double a, double b);
 
+/// These counts are doubles, since a draw from a wide prior can pass any integer type.
+double binomial_variate(Generator& rng, double trials, double chance);
+double poisson_variate(Generator& rng, double mean);
+
 /// An index drawn in proportion to `weights`, which need not sum to 1.
 Index categorical(Generator& rng, ConstValues weights);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "family/counts/count_variates.hpp"
+#include "dimmix/random/variates.hpp"
 #include "family/counts/dirichlet_family.hpp"
 
 namespace dimmix::count_family {

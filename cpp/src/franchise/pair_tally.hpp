@@ -1,31 +1,11 @@
-// Small numerical tools that the franchise's parts share.
 #pragma once
 
 #include <array>
-#include <functional>
-#include <optional>
 #include <vector>
 
-#include "dimmix/mixture/partition_prior.hpp"
-#include "dimmix/random/variates.hpp"
+#include "dimmix/core/special.hpp"
 
 namespace dimmix {
-
-/// Concentrations that meet single precision stay in this range, and their priors are cut to it.
-inline bool is_moderate(double value) { return value >= 1e-10 && value <= 1e10; }
-void require_moderate(double value, std::optional<GammaPrior> prior, std::string_view name);
-
-/// Up to a constant.
-inline double log_gamma_prior(GammaPrior prior, double value) {
-  return (prior.shape - 1) * std::log(value) - prior.rate * value;
-}
-
-/// A step that keeps the posterior of a moderate concentration.
-double draw_positive(double value, GammaPrior prior,
-                     const std::function<double(double)>& log_likelihood, Generator& rng);
-
-/// log x^(count), to an absolute error near 1e-10 where log_rising keeps a relative one.
-double quick_log_rising(double x, Index count);
 
 /// Many pairs (share, count), mostly small whole numbers that repeat.
 class PairTally {
