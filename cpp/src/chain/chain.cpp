@@ -47,6 +47,15 @@ class Allowance {
 
 }  // namespace
 
+Generator Chain::generator_of(std::uint64_t seed, Index number) {
+  require(number >= 0, "a chain's number cannot be negative; got ", number);
+  return Generator(seed, number);
+}
+
+void Chain::require_draw() const {
+  require(!is_searching(), "a chain has no draw until its search has ended");
+}
+
 std::vector<double> Chain::warm_up(const Limits& limits) {
   require(most_snapshots_ == 0, "warm-up cannot go on once a chain has begun to draw");
   Workers workers(limits.n_threads);

@@ -8,7 +8,6 @@
 namespace dimmix {
 namespace {
 
-constexpr double kLargestValue = 1e100;
 constexpr double kSmallestSpread = 1e-100;
 constexpr double kGrossDistance = 30;  // in spreads from the median
 
@@ -47,14 +46,26 @@ void measure_robustly(std::vector<double> sample, ColumnScale& scale) {
 
 }  // namespace
 
-void check_values(DataView data) {
+void check_not_empty(DataView data) {
   require(data.n_rows > 0, "the data have no rows");
   require(data.n_columns > 0, "the data have no columns");
+}
+
+void check_values(DataView data, double largest) {
+  check_not_empty(data);
   for (Index cell = 0; cell < data.n_rows * data.n_columns; ++cell) {
-    if (!(std::abs(data.values[cell]) > kLargestValue)) continue;
+    if (!(std::abs(data.values[cell]) > largest)) continue;
     refuse("row ", cell / data.n_columns, ", column ", cell % data.n_columns, " holds ",
-           data.values[cell], "; values must be finite and at most ", kLargestValue, " in size");
+           data.values[cell], "; values must be finite and at most ", largest, " in size");
   }
+}
+
+std::vector<double> for_each_column(std::vector<double> given, Index n_columns,
+                                    std::string_view name) {
+  require(given.size() == 1 || std::ssize(given) == n_columns, name, " has ", given.size(),
+          " entries, but the data have ", n_columns, " columns");
+  given.resize(n_columns, given.front());
+  return given;
 }
 
 std::vector<ColumnScale> measure_columns(DataView data) {

@@ -44,6 +44,7 @@ template <int Side>
 class Conjugate final : public Clusters<Side> {
   using Base = Clusters<Side>;
   using Base::layout_;
+  using Base::scales;
   using typename Base::Matrix;
 
  public:
@@ -169,7 +170,6 @@ class Conjugate final : public Clusters<Side> {
   [[nodiscard]] bool has_learned_tails() const {
     return this->tails() && this->tails()->is_learned();
   }
-  [[nodiscard]] const std::vector<ColumnScale>& scales() const { return this->data().scales(); }
   [[nodiscard]] double prior_scatter(Index column) const override {
     return covariance_.diagonal(column);
   }

@@ -21,6 +21,7 @@ template <int Side>
 class Independent final : public Clusters<Side> {
   using Base = Clusters<Side>;
   using Base::layout_;
+  using Base::scales;
   using typename Base::Matrix;
   using typename Base::Vector;
 
@@ -131,7 +132,6 @@ class Independent final : public Clusters<Side> {
     Vector pull;
   };
 
-  [[nodiscard]] const std::vector<ColumnScale>& scales() const { return this->data().scales(); }
   [[nodiscard]] auto mean(Index block) const { return layout_.vector(mean_.data(), block); }
   [[nodiscard]] auto precision(Index block) const {
     return layout_.matrix(precision_.data(), block);

@@ -15,7 +15,7 @@ class KnownCovariance final : public Clusters<Side> {
  public:
   KnownCovariance(RealColumns data, const KnownCovariancePrior& prior)
       : Base(std::move(data)),
-        mean_(this->data().scales(), prior.mean, prior.mean_precision),
+        mean_(this->scales(), prior.mean, prior.mean_precision),
         covariance_(expand_matrix(prior.covariance, layout_, "covariance")),
         at_origin_(layout_.parameter_size()) {
     std::vector<double> stored(this->d());

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "chain/row_order.hpp"
 #include "dimmix/core/error.hpp"
 #include "dimmix/random/variates.hpp"
 
@@ -23,16 +24,7 @@ void check_scale(std::optional<double> scale, double unit, std::string_view name
 
 }  // namespace
 
-void check_cells(DataView data) {
-  require(data.n_rows > 0, "the data have no rows");
-  require(data.n_columns > 0, "the data have no columns");
-  for (Index at = 0; at < data.n_rows * data.n_columns; ++at) {
-    if (std::abs(data.values[at]) > kLargestValue) {
-      refuse("row ", at / data.n_columns, ", column ", at % data.n_columns, " is ", data.values[at],
-             "; values must be finite, and at most ", kLargestValue, " in size");
-    }
-  }
-}
+void check_cells(DataView data) { check_values(data, kLargestValue); }
 
 LinearGaussian::LinearGaussian(DataView data, LinearGaussianOptions options) : options_(options) {
   if (options.noise_scale) require_positive(*options.noise_scale, "noise_scale");
@@ -44,10 +36,7 @@ LinearGaussian::LinearGaussian(DataView data, LinearGaussianOptions options) : o
   check_scale(options.noise_scale, unit_, "noise_scale");
   check_scale(options.feature_scale, unit_, "feature_scale");
 
-  order_.resize(data.n_rows);
-  std::iota(order_.begin(), order_.end(), 0);
-  Generator fixed;
-  shuffle(fixed, std::span(order_));
+  order_ = scrambled_rows(data.n_rows);
   cells_.reserve(data.n_rows * data.n_columns);
   gap_starts_.push_back(0);
   for (const Row row : order_) {

@@ -144,8 +144,7 @@ class Poisson final : public LinearFamily {
   double log_prior_volume_ = 0;
 };
 
-/// A negative binomial in each column: a rising factorial, and a part that is linear in the
-/// features.
+/// A negative binomial in each column: a rising factorial times a part linear in the features.
 class NegativeBinomials final : public Predictive {
  public:
   explicit NegativeBinomials(const Poisson& family) : family_(family) {}
@@ -226,12 +225,11 @@ CountTable table_of(DataView counts) {
   return table;
 }
 
-std::optional<double> given(const std::vector<double>& values, std::string_view name, Index column,
-                            Index n_columns) {
-  if (values.empty()) return {};
-  require(values.size() == 1 || std::ssize(values) == n_columns, name, " has ", values.size(),
-          " entries, but the data have ", n_columns, " columns");
-  return values[values.size() == 1 ? 0 : column];
+std::vector<std::optional<double>> given(const std::vector<double>& values, Index n_columns,
+                                         std::string_view name) {
+  if (values.empty()) return std::vector<std::optional<double>>(n_columns);
+  const std::vector<double> all = for_each_column(values, n_columns, name);
+  return {all.begin(), all.end()};
 }
 
 Gamma prior_of(const ColumnScale& scale, std::optional<double> shape, std::optional<double> rate) {
@@ -258,10 +256,11 @@ std::unique_ptr<Family> make_family(DataView counts, std::span<const ColumnScale
   const Index d = counts.n_columns;
   check_whole_numbers(counts, "a count");
   require(std::ssize(scales) == d, "each column needs one scale");
+  const auto shapes = given(prior.shape, d, "shape");
+  const auto rates = given(prior.rate, d, "rate");
   std::vector<Gamma> priors(d);
   for (Index column = 0; column < d; ++column) {
-    priors[column] = prior_of(scales[column], given(prior.shape, "shape", column, d),
-                              given(prior.rate, "rate", column, d));
+    priors[column] = prior_of(scales[column], shapes[column], rates[column]);
   }
   return std::make_unique<Poisson>(table_of(counts), std::move(priors));
 }

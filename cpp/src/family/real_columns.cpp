@@ -13,17 +13,16 @@ Index tile_position(Index row, Index column, Index n_columns) {
   return (row / kernels::kGroup * n_columns + column) * kernels::kGroup + row % kernels::kGroup;
 }
 
-std::vector<Rounding> rounding_of(DataView data, const std::vector<double>& resolution,
+std::vector<Rounding> rounding_of(DataView data, std::vector<double> resolution,
                                   const std::vector<ColumnScale>& scales) {
-  require(resolution.size() <= 1 || std::ssize(resolution) == data.n_columns, "resolution has ",
-          resolution.size(), " entries, but the data have ", data.n_columns, " columns");
+  if (!resolution.empty()) resolution = for_each_column(resolution, data.n_columns, "resolution");
   std::vector<Rounding> rounding(data.n_columns);
   for (Index column = 0; column < data.n_columns; ++column) {
     if (resolution.empty()) {
       rounding[column] = detect_rounding(data, column, scales[column]);
       continue;
     }
-    const double step = resolution[resolution.size() == 1 ? 0 : column];
+    const double step = resolution[column];
     require(step >= 0 && step <= 1e100, "resolution must be 0 or a positive number; got ", step);
     rounding[column].step = step;
   }

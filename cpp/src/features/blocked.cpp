@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "dimmix/core/special.hpp"
 #include "dimmix/features/moves.hpp"
+#include "features/odds.hpp"
 #include "features/row_fit.hpp"
 
 namespace dimmix::features {
@@ -24,11 +24,8 @@ struct Pass {
         start(uniform_index(state.rng, state.n_rows)),
         key(state.rng()),
         log_odds(dictionary.width()),
-        held(dictionary.width()),
-        order(state.n_features()) {
-    // New features are appended, so a fixed order would treat them differently.
-    std::iota(order.begin(), order.end(), 1);
-    shuffle(state.rng, std::span(order));
+        held(dictionary.width()) {
+    state.design.shuffle_features(state.rng, order);
     const FeatureLaw& law = state.prior.law;
     for (Index k = 1; k < dictionary.width(); ++k) {
       const Index size = state.design.size(k);

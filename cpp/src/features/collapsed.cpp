@@ -2,10 +2,9 @@
 // (Doshi-Velez and Ghahramani 2009).
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "dimmix/features/moves.hpp"
-#include "features/row_fit.hpp"
+#include "features/odds.hpp"
 
 namespace dimmix::features {
 namespace {
@@ -110,10 +109,7 @@ class CollapsedGibbs {
   }
 
   void draw_shared(Index row, Index n_own) {
-    // New features are appended, so a fixed order would treat them differently.
-    order_.resize(design_.n_features());
-    std::iota(order_.begin(), order_.end(), 1);
-    shuffle(state_.rng, std::span(order_));
+    design_.shuffle_features(state_.rng, order_);
     double present = log_density(squares_, leverage_, n_own);
     for (const Index k : order_) {
       const double step = 1 - 2 * has_[k];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "dimmix/random/variates.hpp"
 
@@ -17,6 +18,12 @@ Matrix precision_of(const Design& design, double ridge) {
 }
 
 }  // namespace
+
+void Design::shuffle_features(Generator& rng, std::vector<Index>& order) const {
+  order.resize(n_features());
+  std::iota(order.begin(), order.end(), 1);
+  shuffle(rng, std::span(order));
+}
 
 void Design::replace(Index k, Column column, ConstValues sum) {
   columns[k] = std::move(column);

@@ -31,8 +31,7 @@ FeatureChain FeatureModel::chain(std::uint64_t seed, Index number) const {
 FeatureChain::FeatureChain(const FeatureModel& model, std::uint64_t seed, Index number)
     : options_(model.options_),
       state_(model.prior_, model.family_, features::Search::first_rows(model.family_->n_rows()),
-             Generator(seed, number)) {
-  require(number >= 0, "a chain's number cannot be negative; got ", number);
+             generator_of(seed, number)) {
   features::Search::scatter(state_, number);
 }
 
@@ -69,10 +68,6 @@ void FeatureChain::sweep(Workers& workers) {
   state_.work += 2 * features::Regression::work(state_.design.width(), state_.n_columns());
 }
 
-Generator FeatureChain::side_generator(std::uint64_t stream) {
-  return Generator(state_.rng.state()[0], stream);
-}
-
 std::vector<Trace> FeatureChain::traces() const {
   std::vector<Trace> traces{{"log_joint"}, {"n_features", true}};
   if (state_.prior.law.count_prior() != nullptr) traces.push_back({"n_components", true});
@@ -89,7 +84,7 @@ void FeatureChain::observe(Values out) {
   *next++ = state_.log_joint();
   *next++ = static_cast<double>(state_.n_features());
   if (law.count_prior() != nullptr) {
-    Generator rng = side_generator(0);
+    Generator rng = state_.rng.aside(0);
     *next++ = law.draw_n_components(state_.n_rows, state_.n_features(), rng);
   }
   if (state_.prior.alpha) *next++ = law.alpha();
@@ -98,12 +93,12 @@ void FeatureChain::observe(Values out) {
 }
 
 Snapshot FeatureChain::snapshot() {
-  require(!is_searching(), "a chain has no draw until its search has ended");
+  require_draw();
   const LinearGaussian& family = *state_.family;
   const FeatureLaw& law = state_.prior.law;
   const Index n = state_.n_rows;
   const Index n_bytes = (n + 7) / 8;
-  Generator rng = side_generator(1);
+  Generator rng = state_.rng.aside(1);
   Snapshot snapshot;
   snapshot.labels.resize(state_.n_features() * n_bytes);
   for (Index k = 0; k < state_.n_features(); ++k) {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "dimmix/features/moves.hpp"
+#include "dimmix/random/variates.hpp"
 #include "features/row_fit.hpp"
 #include "features/two_groups.hpp"
 

@@ -4,25 +4,22 @@
 // taking one of t + 1 places at random, which cancels the reverse move's choice of a victim.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "dimmix/core/special.hpp"
 #include "dimmix/features/moves.hpp"
-#include "features/row_fit.hpp"
+#include "features/odds.hpp"
 
 namespace dimmix::features {
 namespace {
 
 // `log_hastings` is that of the reverse proposal's probability over this one's.
-bool offer(State& state, Design& proposed, double log_hastings) {
+void offer(State& state, Design& proposed, double log_hastings) {
   const auto log_posterior = [&](const Design& design) {
     return state.log_prior(design) + state.regress(design).log_evidence();
   };
-  if (!accept(state.rng, log_posterior(proposed) - log_posterior(state.design) + log_hastings)) {
-    return false;
+  if (accept(state.rng, log_posterior(proposed) - log_posterior(state.design) + log_hastings)) {
+    state.design = std::move(proposed);
   }
-  state.design = std::move(proposed);
-  return true;
 }
 
 // Returns false if that would leave feature k with no rows.
@@ -35,9 +32,8 @@ bool flip_rows(State& state, Design& design, Index k, const Column& rows, Worker
 }
 
 std::vector<Index> choose_features(Generator& rng, const Design& design, Index count) {
-  std::vector<Index> features(design.n_features());
-  std::iota(features.begin(), features.end(), 1);
-  shuffle(rng, std::span(features));
+  std::vector<Index> features;
+  design.shuffle_features(rng, features);
   features.resize(count);
   return features;
 }
@@ -181,18 +177,19 @@ void flip_complements(State& state, Workers& workers) {
   }
 }
 
-bool rebase(State& state, Workers& workers) {
-  if (state.n_features() < 2) return false;
+void rebase(State& state, Workers& workers) {
+  if (state.n_features() < 2) return;
   const std::vector<Index> pair = choose_features(state.rng, state.design, 2);
   Design proposed = state.design;
-  return flip_rows(state, proposed, pair[0], state.design.columns[pair[1]], workers) &&
-         offer(state, proposed, 0);
+  if (flip_rows(state, proposed, pair[0], state.design.columns[pair[1]], workers)) {
+    offer(state, proposed, 0);
+  }
 }
 
-bool birth_or_death(State& state, Index n_parents, Workers& workers) {
+void birth_or_death(State& state, Index n_parents, Workers& workers) {
   const bool is_birth = uniform(state.rng) < 0.5;
   const Index n_chosen = n_parents + (is_birth ? 0 : 1);
-  if (state.n_features() < n_chosen || (is_birth && !state.has_room())) return false;
+  if (state.n_features() < n_chosen || (is_birth && !state.has_room())) return;
   const std::vector<Index> chosen = choose_features(state.rng, state.design, n_chosen);
   const auto parents = std::span(chosen).first(n_parents);
 
@@ -200,10 +197,10 @@ bool birth_or_death(State& state, Index n_parents, Workers& workers) {
   std::vector<Column> cells;
   if (is_birth) cells = cells_of(state.design, parents, state.n_rows);
   const Column rows = is_birth ? draw_newborn(state, cells) : state.design.columns[chosen.back()];
-  if (rows.size() == 0) return false;
+  if (rows.size() == 0) return;
   Design proposed = state.design;
   for (const Index parent : parents) {
-    if (!flip_rows(state, proposed, parent, rows, workers)) return false;
+    if (!flip_rows(state, proposed, parent, rows, workers)) return;
   }
   if (is_birth) {
     proposed.append(rows, state.sum_of(rows, workers));
@@ -211,24 +208,24 @@ bool birth_or_death(State& state, Index n_parents, Workers& workers) {
   }
   cells = cells_of(proposed, parents, state.n_rows);
   proposed.erase(chosen.back());
-  return offer(state, proposed, log_newborn(rows, cells));
+  offer(state, proposed, log_newborn(rows, cells));
 }
 
-bool guided_birth_or_death(State& state, Workers& workers) {
+void guided_birth_or_death(State& state, Workers& workers) {
   const bool is_birth = uniform(state.rng) < 0.5;
-  if (is_birth ? !state.has_room() : state.n_features() == 0) return false;
+  if (is_birth ? !state.has_room() : state.n_features() == 0) return;
   Design proposed = state.design;
   if (is_birth) {
     Column rows = Column::none(state.n_rows);
     const double log_probability = allocate(state, state.design, rows, true);
-    if (rows.size() == 0) return false;
+    if (rows.size() == 0) return;
     proposed.append(rows, state.sum_of(rows, workers));
     return offer(state, proposed, -log_probability);
   }
   const Index k = 1 + uniform_index(state.rng, state.n_features());
   Column rows = proposed.columns[k];
   proposed.erase(k);
-  return offer(state, proposed, allocate(state, proposed, rows, false));
+  offer(state, proposed, allocate(state, proposed, rows, false));
 }
 
 void jump(State& state, Workers& workers) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "chain/row_order.hpp"
 #include "dimmix/features/moves.hpp"
 #include "dimmix/random/variates.hpp"
 #include "features/guesses.hpp"
@@ -112,7 +113,7 @@ void take_in(State& state, Index n_rows, Workers& workers) {
 
 }  // namespace
 
-Index Search::first_rows(Index n_rows) { return n_rows < 2 * kFirstRows ? n_rows : kFirstRows; }
+Index Search::first_rows(Index n_rows) { return prefix_near(kFirstRows, n_rows); }
 
 void Search::scatter(State& state, Index chain_number) {
   Workers workers;
@@ -156,7 +157,7 @@ void Search::round(State& state, Workers& workers) {
 
 void Search::next_level(State& state, Workers& workers) {
   const Index all = state.family->n_rows();
-  const Index wanted = 2 * kGrowth * state.n_rows > all ? all : kGrowth * state.n_rows;
+  const Index wanted = prefix_near(kGrowth * state.n_rows, all);
   if (state.n_rows == all || wanted * (state.n_columns() + state.design.width()) > kMostCells) {
     return finish(state, workers);
   }

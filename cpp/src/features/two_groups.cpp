@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "features/row_fit.hpp"
+#include "features/odds.hpp"
 
 namespace dimmix::features {
 namespace {

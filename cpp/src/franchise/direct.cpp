@@ -170,7 +170,7 @@ class DirectPass {
   }
 
   [[nodiscard]] Index atom_steps(const Group& group) const {
-    if (std::ssize(state_.labels) <= kFewItems) return 1;
+    if (state_.is_small()) return 1;
     return std::min<Index>(group.size() / (state_.emissions->is_collapsed() ? 256 : 16), 64);
   }
 

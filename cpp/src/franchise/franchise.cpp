@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "chain/row_order.hpp"
 #include "dimmix/random/variates.hpp"
 #include "franchise/moves.hpp"
 #include "franchise/rows.hpp"
@@ -37,10 +38,7 @@ Franchise::Franchise(PartitionPrior top, GroupLaw group_law, std::unique_ptr<Fam
           " entries in groups");
   const auto [lowest, highest] = std::ranges::minmax(groups);
   require(lowest >= 0 && highest < n_rows, "groups must be numbered from 0");
-  std::vector<Row> order(n_rows);
-  std::iota(order.begin(), order.end(), 0);
-  Generator fixed;
-  shuffle(fixed, std::span(order));
+  std::vector<Row> order = scrambled_rows(n_rows);
   std::ranges::stable_sort(order, {}, [&](Row row) { return groups[row]; });
   starts_.resize(highest + 2);
   for (const Label group : groups) ++starts_[group + 1];
@@ -53,9 +51,8 @@ Franchise::Franchise(PartitionPrior top, GroupLaw group_law, std::unique_ptr<Fam
 FranchiseChain::FranchiseChain(const Franchise& model, std::uint64_t seed, Index number)
     : model_(model),
       state_(model.top_, model.group_law_, model.starts_, model.emissions_->clone(),
-             Generator(seed, number)),
+             generator_of(seed, number)),
       number_(number) {
-  require(number >= 0, "a chain's number cannot be negative; got ", number);
   if (model.moves_.keeps_lookups) state_.lookups.emplace();
 }
 
@@ -64,31 +61,29 @@ std::unique_ptr<Chain> FranchiseChain::clone() const {
 }
 
 void FranchiseChain::search(Workers& workers) {
-  search_.step(state_, model_.group_law_, number_, workers);
+  search_.step(state_, model_.group_law_, number_);
   collect_work();
   if (search_.is_done()) tune(workers);
 }
 
-void FranchiseChain::tune(Workers& workers) {
-  search_.finish(state_, model_.group_law_, number_, workers);
+void FranchiseChain::tune(Workers& /*workers*/) {
+  search_.finish(state_, model_.group_law_, number_);
   collect_work();
   // An attempt reads about two dishes' items, at several times a sweep's cost for each. Topics
   // seldom accept one, so they spend less on it.
   const double per_dish = state_.emissions->is_collapsed() ? 0.005 : 0.1;
-  const bool is_small = std::ssize(state_.labels) <= kFewItems;
   split_merge_rate_ = !model_.moves_.split_merge ? 0
-                      : is_small                 ? 1
+                      : state_.is_small()        ? 1
                                                  : std::min(per_dish * state_.n_dishes(), 1.0);
 }
 
-void FranchiseChain::sweep(Workers& workers) {
+void FranchiseChain::sweep(Workers& /*workers*/) {
   const Index sweep = n_sweeps_++;
-  const bool is_small = std::ssize(state_.labels) <= kFewItems;
-  const bool learns = is_small || sweep % 4 == 0;
+  const bool learns = state_.is_small() || sweep % 4 == 0;
   state_.draw_weights();
   if (uniform(state_.rng) < split_merge_rate_) split_or_merge(state_);
   assign_directly(state_, model_.moves_.direct, learns);
-  if (is_small || sweep % 8 == 0) reseat_some_groups();
+  if (state_.is_small() || sweep % 8 == 0) reseat_some_groups();
   state_.update_top();
   if (state_.group_law.is_finite()) {
     const bool from_prior = uniform(state_.rng) < 0.25;
@@ -97,7 +92,7 @@ void FranchiseChain::sweep(Workers& workers) {
           group.breadth, group.size(), std::ssize(group.tables), from_prior, state_.rng);
     }
   }
-  state_.emissions->update(state_.labels, state_.dishes, learns, state_.rng, workers);
+  state_.emissions->update(state_.labels, state_.dishes, learns, state_.rng);
   // The breadths, and the log joint that follows a sweep.
   state_.work += 2000 + 300 * std::ssize(state_.groups) + state_.n_tables;
   collect_work();
@@ -110,8 +105,9 @@ void FranchiseChain::reseat_some_groups() {
   const Index n_groups = std::ssize(state_.groups);
   const Index first = uniform_index(state_.rng, n_groups);
   const Index n_items = std::ssize(state_.labels);
-  Index for_tables = std::max<Index>(n_items / 25, kFewItems);
-  Index for_items = moves.items ? std::clamp<Index>(n_items / 256, kFewItems, 512) : 0;
+  Index for_tables = std::max<Index>(n_items / 25, FranchiseState::kFewItems);
+  Index for_items =
+      moves.items ? std::clamp<Index>(n_items / 256, FranchiseState::kFewItems, 512) : 0;
   for (Index step = 0; step < n_groups && for_tables > 0; ++step) {
     Group& group = state_.groups[(first + step) % n_groups];
     reseat(state_, group, for_items, moves.tables);
@@ -130,7 +126,7 @@ std::vector<Trace> FranchiseChain::traces() const {
 }
 
 void FranchiseChain::observe(Values out) {
-  require(!is_searching(), "a chain has no draw until its search has ended");
+  require_draw();
   out[0] = state_.log_joint();
   out[1] = static_cast<double>(state_.n_dishes());
   out[2] = static_cast<double>(state_.n_tables);
@@ -152,23 +148,18 @@ std::span<const Index> FranchiseChain::sizes() {
 }
 
 Snapshot FranchiseChain::snapshot() {
-  require(!is_searching(), "a chain has no draw until its search has ended");
+  require_draw();
   Snapshot snapshot;
   std::vector<Label> numbers(state_.n_slots());
-  Generator rng(state_.rng.state()[0], n_sweeps_);
-  for (const Label dish : state_.dishes) {
-    numbers[dish] = static_cast<Label>(snapshot.weights.size());
-    snapshot.weights.push_back(
-        gamma_variate(rng, state_.tables_of[dish] + state_.top.join_offset()));
-  }
-  const double total = std::accumulate(snapshot.weights.begin(), snapshot.weights.end(), 0.0);
-  for (double& weight : snapshot.weights) weight /= total;
+  for (Label number = 0; number < state_.n_dishes(); ++number)
+    numbers[state_.dishes[number]] = number;
   snapshot.labels.resize(state_.labels.size());
   for (Index item = 0; item < std::ssize(state_.labels); ++item) {
     snapshot.labels[model_.order_ ? (*model_.order_)[item] : item] = numbers[state_.labels[item]];
   }
   state_.emissions->describe(state_.dishes, snapshot);
-  snapshot.new_share = state_.top.new_share(state_.n_tables, state_.n_dishes());
+  state_.top.describe(state_.table_counts(), state_.n_tables, state_.rng.aside(n_sweeps_),
+                      snapshot);
   return snapshot;
 }
 

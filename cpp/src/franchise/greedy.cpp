@@ -5,7 +5,7 @@
 
 #include "dimmix/franchise/words.hpp"
 #include "dimmix/random/variates.hpp"
-#include "franchise/moves.hpp"
+#include "franchise/division.hpp"
 
 namespace dimmix {
 namespace {
@@ -180,35 +180,29 @@ void share_out(FranchiseState& state, Label topic, const Division& own) {
 
 }  // namespace
 
-bool split_if_better(FranchiseState& state, Label topic) {
+void split_if_better(FranchiseState& state, Label topic) {
   constexpr double kNoise = 4;
   Division division(state, {topic, topic});
   divide(state, division);
   const double least = kNoise + kLeastSplitGain * static_cast<double>(division.members.size());
-  if (!(gain_of(state, division) > least)) return false;
-  division.carry_out();
-  return true;
+  if (gain_of(state, division) > least) division.carry_out();
 }
 
-bool remove_if_needless(FranchiseState& state, Label topic) {
-  if (state.n_dishes() < 2) return false;
+void remove_if_needless(FranchiseState& state, Label topic) {
+  if (state.n_dishes() < 2) return;
   Division own(state, {topic, topic});
   const Label heir = most_alike(state, topic, own);
   Division pair(state, {heir, topic});
   const double gain = gain_of(state, pair);
-  if (!(gain < kClearGain * static_cast<double>(pair.members.size()))) return false;
+  if (!(gain < kClearGain * static_cast<double>(pair.members.size()))) return;
   if (gain > 0) {
     Jury jury(state, topic, own);
     const double if_merged = jury.loss(heir);
     const double if_gone = jury.loss(kNobody);
-    if (!(std::min(if_merged, if_gone) < kSlightLoss)) return false;
-    if (if_gone < if_merged) {
-      share_out(state, topic, own);
-      return true;
-    }
+    if (!(std::min(if_merged, if_gone) < kSlightLoss)) return;
+    if (if_gone < if_merged) return share_out(state, topic, own);
   }
   pair.carry_out();
-  return true;
 }
 
 }  // namespace dimmix

@@ -1,14 +1,14 @@
-// The search's changes to one topic. None is exact. Each returns whether it changed anything, and
-// needs the dishes' weights and a Dirichlet process in the groups.
+// The search's changes to one topic. None is exact. Each needs the dishes' weights and a Dirichlet
+// process in the groups.
 #pragma once
 
 #include "dimmix/franchise/state.hpp"
 
 namespace dimmix {
 
-bool split_if_better(FranchiseState& state, Label topic);
+void split_if_better(FranchiseState& state, Label topic);
 
 /// Merges the topic into another, or shares out its tokens among all the others.
-bool remove_if_needless(FranchiseState& state, Label topic);
+void remove_if_needless(FranchiseState& state, Label topic);
 
 }  // namespace dimmix

@@ -85,7 +85,7 @@ class Restaurant {
   /// prior weights. A dish that they have just emptied stands for the new one (Neal 2000,
   /// algorithm 8).
   double weigh_dishes(Items items, Label own) {
-    const double new_weight = state_.new_dish_weight(state_.n_dishes());
+    const double new_weight = state_.new_dish_weight();
     candidates_ = state_.dishes;
     if (new_weight > 0) candidates_.push_back(state_.tables_of[own] == 0 ? own : state_.spare());
     weights_.resize(candidates_.size());

@@ -108,7 +108,7 @@ class RowEmissions final : public Emissions {
   }
 
   void update(std::span<const Label> labels, std::span<const Label> dishes, bool /*learns*/,
-              Generator& rng, Workers& /*workers*/) override {
+              Generator& rng) override {
     if (family_->has_latents()) {
       // Closed slots stand in with a dish's parameters, so that nothing depends on what they held.
       components_.assign(dishes.back() + 1, {slots_[dishes.front()].parameters});

@@ -24,29 +24,26 @@ void FranchiseSearch::begin(FranchiseState& state, Index chain) {
   stage_ = kSweeps;
 }
 
-void FranchiseSearch::step(FranchiseState& state, const GroupLaw& law, Index chain,
-                           Workers& workers) {
+void FranchiseSearch::step(FranchiseState& state, const GroupLaw& law, Index chain) {
   if (stage_ == kNotBegun) {
-    return state.emissions->is_collapsed() ? begin(state, chain)
-                                           : finish(state, law, chain, workers);
+    return state.emissions->is_collapsed() ? begin(state, chain) : finish(state, law, chain);
   }
   state.draw_weights();
-  if (stage_ == kSweeps ? sweep(state, workers) : change_topic(state)) return;
+  if (stage_ == kSweeps ? sweep(state) : change_topic(state)) return;
   position_ = 0;
   if (stage_ == kRemovals) {
     const Index change = std::abs(state.n_dishes() - std::exchange(last_count_, state.n_dishes()));
     quiet_rounds_ = change <= state.n_dishes() / 32 ? quiet_rounds_ + 1 : 0;
-    if (quiet_rounds_ >= kQuietRounds || ++round_ >= kMostRounds)
-      return finish(state, law, chain, workers);
+    if (quiet_rounds_ >= kQuietRounds || ++round_ >= kMostRounds) return finish(state, law, chain);
   }
   stage_ = stage_ == kSplits ? kSweeps : stage_ + 1;
 }
 
-bool FranchiseSearch::sweep(FranchiseState& state, Workers& workers) {
+bool FranchiseSearch::sweep(FranchiseState& state) {
   // Learned from random labels, the concentrations would smooth away what structure there is.
   const bool learns = round_ > 0 || position_ >= kSweepsInRound;
   assign_directly(state, true, learns);
-  state.emissions->update(state.labels, state.dishes, learns, state.rng, workers);
+  state.emissions->update(state.labels, state.dishes, learns, state.rng);
   state.update_top();
   return ++position_ < kSweepsInRound * (round_ == 0 ? 2 : 1);
 }
@@ -60,8 +57,7 @@ bool FranchiseSearch::change_topic(FranchiseState& state) {
   return true;
 }
 
-void FranchiseSearch::finish(FranchiseState& state, const GroupLaw& law, Index chain,
-                             Workers& workers) {
+void FranchiseSearch::finish(FranchiseState& state, const GroupLaw& law, Index chain) {
   if (is_done()) return;
   if (stage_ == kNotBegun) begin(state, chain);
   state.group_law = law;
@@ -72,7 +68,7 @@ void FranchiseSearch::finish(FranchiseState& state, const GroupLaw& law, Index c
     assign_directly(state, false, true);
     state.update_top();
   }
-  state.emissions->update(state.labels, state.dishes, false, state.rng, workers);
+  state.emissions->update(state.labels, state.dishes, false, state.rng);
   stage_ = kDone;
 }
 

@@ -6,6 +6,7 @@
 
 #include "dimmix/core/special.hpp"
 #include "dimmix/random/variates.hpp"
+#include "franchise/division.hpp"
 #include "franchise/moves.hpp"
 
 namespace dimmix {
@@ -64,12 +65,14 @@ double Division::weigh(std::array<Row, 2> anchors, bool draws) {
   const double second = (tables[1] + 1) / 2;
   part_ = is_split() ? state_.weights[dishes_[0]] / weight_
                      : std::exp(log_beta_variate(state_.rng, first, second).first);
+  // This ends the division, so it comes before any refusal.
+  const double evidence = state_.emissions->weigh_division(dishes_, state_.rng);
   if (!(part_ > 0 && part_ < 1)) return std::nan("");
   log_proposal +=
       (first - 1) * std::log(part_) + (second - 1) * std::log1p(-part_) - log_beta(first, second);
 
   double ratio = state_.top.log_cut_ratio(extra, weight_ * part_, weight_ * (1 - part_), {}) +
-                 std::log(weight_) + state_.emissions->weigh_division(dishes_, state_.rng);
+                 std::log(weight_) + evidence;
   for (const Party& party : parties) ratio += log_sides(party);
   state_.work += 1000 + 25 * static_cast<double>(members.size());
   return ratio - log_proposal;
@@ -156,17 +159,15 @@ void Division::carry_out() {
   state_.count_tables();
 }
 
-bool split_or_merge(FranchiseState& state) {
+void split_or_merge(FranchiseState& state) {
   const Index n_items = std::ssize(state.labels);
-  if (n_items < 2) return false;
+  if (n_items < 2) return;
   const Index first = uniform_index(state.rng, n_items);
   const Index second = (first + 1 + uniform_index(state.rng, n_items - 1)) % n_items;
   const bool splits = state.labels[first] == state.labels[second];
   Division division(state, {state.labels[first], state.labels[second]});
   const double ratio = division.weigh({static_cast<Row>(first), static_cast<Row>(second)}, splits);
-  if (!accept(state.rng, splits ? ratio : -ratio)) return false;
-  division.carry_out();
-  return true;
+  if (accept(state.rng, splits ? ratio : -ratio)) division.carry_out();
 }
 
 }  // namespace dimmix

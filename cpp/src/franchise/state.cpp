@@ -46,10 +46,15 @@ void FranchiseState::move(Items items, Label from, Label to) {
   for (const Row item : items) labels[item] = to;
 }
 
-void FranchiseState::draw_weights() {
+double FranchiseState::mass_of_others() {
   top.hold_components(true);
-  const double others = std::exp(top.log_open_weight(n_tables + 1, n_dishes()));
+  const double mass = std::exp(top.log_open_weight(n_tables + 1, n_dishes()));
   top.hold_components(false);
+  return mass;
+}
+
+void FranchiseState::draw_weights() {
+  const double others = mass_of_others();
   rest = others > 0 ? std::exp(log_gamma_variate(rng, others)) : 0;
   double total = rest;
   weights.assign(n_slots(), 0);
@@ -63,9 +68,7 @@ void FranchiseState::draw_weights() {
 
 std::pair<Label, double> FranchiseState::reveal() {
   const double offset = top.join_offset();
-  top.hold_components(true);
-  const double others = std::exp(top.log_open_weight(n_tables + 1, n_dishes())) - offset;
-  top.hold_components(false);
+  const double others = mass_of_others() - offset;
   const auto [log_part, log_left] =
       others > offset / 2 ? log_beta_variate(rng, 1 + offset, others) : std::pair(0.0, -kInfinity);
   const Label slot = spare();
@@ -76,10 +79,10 @@ std::pair<Label, double> FranchiseState::reveal() {
   return {slot, std::exp(log_part)};
 }
 
-double FranchiseState::new_dish_weight(Index n_open) {
-  note_lookup(n_tables + 1, n_open);
+double FranchiseState::new_dish_weight() {
+  note_lookup(n_tables + 1, n_dishes());
   // The first table opens a dish for certain.
-  return n_tables == 0 ? 1 : std::exp(top.log_open_weight(n_tables + 1, n_open));
+  return n_tables == 0 ? 1 : std::exp(top.log_open_weight(n_tables + 1, n_dishes()));
 }
 
 void FranchiseState::note_lookup(Index n, Index t) {

@@ -168,7 +168,7 @@ std::function<double(double)> WordEmissions::log_evidence(std::span<const Label>
 }
 
 void WordEmissions::update(std::span<const Label> /*labels*/, std::span<const Label> dishes,
-                           bool learns, Generator& rng, Workers& /*workers*/) {
+                           bool learns, Generator& rng) {
   if (!learns || !smoothing_.is_learned()) return;
   smoothing_.update(log_evidence(dishes), rng);
   work += 600 * static_cast<double>(dishes.size());

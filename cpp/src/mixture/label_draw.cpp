@@ -93,10 +93,7 @@ bool LabelDraw::apply_moves(MixtureState& state, Index n_tasks, Workers& workers
         return false;
       }
     }
-    for (Index task = 0; task < n_tasks; ++task) {
-      const Values part = arrivals.of_task(task)[slot];
-      if (part[0] > 0) family.add(part, statistics);
-    }
+    arrivals.add_tasks(family, n_tasks, slot, statistics);
   }
   return true;
 }

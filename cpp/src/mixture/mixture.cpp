@@ -1,8 +1,9 @@
 #include "dimmix/mixture/mixture.hpp"
 
-#include <numeric>
+#include <algorithm>
 
-#include "dimmix/random/variates.hpp"
+#include "chain/row_order.hpp"
+#include "mixture/outliers.hpp"
 
 namespace dimmix {
 
@@ -12,10 +13,7 @@ Mixture::Mixture(PartitionPrior prior, std::unique_ptr<Family> family, SamplerOp
   require(family->n_rows() <= kMostRows, "a mixture takes at most ", kMostRows, " rows");
   require(options.sampler != Sampler::blocked || prior_.has_weights(),
           "the blocked sampler does not serve a discount above 0; use the collapsed one");
-  std::vector<Row> order(family->n_rows());
-  std::iota(order.begin(), order.end(), 0);
-  Generator fixed;
-  shuffle(fixed, std::span(order));
+  std::vector<Row> order = scrambled_rows(family->n_rows());
   family->reorder(order);
   family_ = std::move(family);
   order_ = std::make_shared<const std::vector<Row>>(std::move(order));
@@ -23,9 +21,8 @@ Mixture::Mixture(PartitionPrior prior, std::unique_ptr<Family> family, SamplerOp
 
 MixtureChain::MixtureChain(const Mixture& model, std::uint64_t seed, Index number)
     : model_(model),
-      state_(model.prior_, model.family_->clone(), Generator(seed, number)),
+      state_(model.prior_, model.family_->clone(), generator_of(seed, number)),
       moves_(state_) {
-  require(number >= 0, "a chain's number cannot be negative; got ", number);
   Search::start(state_, moves_, number);
 }
 
@@ -72,23 +69,16 @@ void MixtureChain::observe(Values out) {
 }
 
 Snapshot MixtureChain::snapshot() {
-  require(!is_searching(), "a chain has no draw until its search has ended");
+  require_draw();
   Snapshot snapshot;
   const std::vector<Label> numbers = state_.numbered_labels();
   snapshot.labels.resize(numbers.size());
   for (std::size_t at = 0; at < numbers.size(); ++at) {
     snapshot.labels[(*model_.order_)[at]] = numbers[at];
   }
-  Generator rng(state_.rng.state()[0], n_sweeps_);
-  for (const Label slot : state_.occupied) {
-    snapshot.weights.push_back(
-        gamma_variate(rng, state_[slot].size() + state_.prior.join_offset()));
-    state_[slot].add_to(snapshot, *state_.family);
-  }
-  const double total = std::accumulate(snapshot.weights.begin(), snapshot.weights.end(), 0.0);
-  for (double& weight : snapshot.weights) weight /= total;
+  for (const Label slot : state_.occupied) state_[slot].add_to(snapshot, *state_.family);
   snapshot.hyperparameters = state_.family->hyperparameters();
-  snapshot.new_share = state_.prior.new_share(state_.n_rows, state_.n_clusters());
+  state_.prior.describe(state_.sizes(), state_.n_rows, state_.rng.aside(n_sweeps_), snapshot);
   return snapshot;
 }
 

@@ -111,9 +111,16 @@ double PartitionPrior::log_prob(std::span<const Index> sizes, Index n) {
                            : law_.log_prob(sizes));
 }
 
-double PartitionPrior::new_share(Index n, Index t) {
+void PartitionPrior::describe(std::span<const Index> sizes, Index n, Generator rng,
+                              Snapshot& snapshot) {
+  std::vector<double>& weights = snapshot.weights;
+  for (const Index size : sizes) weights.push_back(gamma_variate(rng, size + join_offset()));
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  for (double& weight : weights) weight /= total;
+  const Index t = std::ssize(sizes);
   const double open = std::exp(log_open_weight(n + 1, t));
-  return open / (open + static_cast<double>(n) + static_cast<double>(t) * join_offset());
+  snapshot.new_share =
+      open / (open + static_cast<double>(n) + static_cast<double>(t) * join_offset());
 }
 
 bool PartitionPrior::can_list_atoms(Index n, double extra) const {

@@ -10,8 +10,7 @@ namespace {
 // Most merges are refused before any row is read, so they can be tried more often.
 constexpr double kSplitShare = 0.25;
 
-// The chance of picking one pair of t + 1 clusters to merge, over that of picking one of t to
-// split.
+// The chance of picking a pair of t + 1 clusters to merge, over that of picking one of t to split.
 double log_choice_ratio(Index t) {
   return std::log((1 - kSplitShare) / kSplitShare * 2 / static_cast<double>(t + 1));
 }
@@ -240,10 +239,7 @@ double SplitMerge::allocate_all(MixtureState& state, Stake stake, Workers& worke
   }
   for (Index side = 0; divides && side < 2; ++side) {
     std::ranges::fill(parts_[side].statistics, 0);
-    for (Index task = 0; task < tasks.size(); ++task) {
-      const Values part = tallies.of_task(task)[side];
-      if (part[0] > 0) state.family->add(part, parts_[side].statistics);
-    }
+    tallies.add_tasks(*state.family, tasks.size(), side, parts_[side].statistics);
   }
   return log_add(odds.same, odds.swapped);
 }

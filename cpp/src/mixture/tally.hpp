@@ -42,6 +42,14 @@ class Tally {
     return {numbers_ + task * n_keys_ * size_, n_keys_, size_};
   }
 
+  /// Adds what the first `n_tasks` tallies hold for a key, in task order.
+  void add_tasks(const Family& family, Index n_tasks, Index key, Values statistics) const {
+    for (Index task = 0; task < n_tasks; ++task) {
+      const Values part = of_task(task)[key];
+      if (part[0] > 0) family.add(part, statistics);
+    }
+  }
+
   template <class RowAt, class KeyAt>
   void fill(const Family& family, Index count, RowAt row_at, KeyAt key_at, Scratch& scratch) const {
     for (Index key = 0; key < n_keys_; ++key) (*this)[key][0] = 0;

@@ -8,6 +8,7 @@
 #include "dimmix/core/special.hpp"
 #include "dimmix/core/workers.hpp"
 #include "dimmix/family/linear_gaussian.hpp"
+#include "features/odds.hpp"
 #include "features/row_fit.hpp"
 
 namespace dimmix {

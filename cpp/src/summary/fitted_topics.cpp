@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "dimmix/core/workers.hpp"
+
 namespace dimmix {
 namespace {
 

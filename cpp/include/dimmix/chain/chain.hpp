@@ -63,6 +63,10 @@ class Chain {
   void restore(const Fields& fields);
 
  protected:
+  /// Chains with one seed and different numbers are independent.
+  static Generator generator_of(std::uint64_t seed, Index number);
+  void require_draw() const;
+
   virtual void search(Workers& workers) = 0;
   virtual void sweep(Workers& workers) = 0;
   /// Ends the search if it is still going, and sets the mix of moves from the sweeps so far.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "dimmix/core/types.hpp"
@@ -29,8 +30,14 @@ struct ColumnScale {
   double spread;
 };
 
+void check_not_empty(DataView data);
+
 /// Refuses an empty table, and values that are infinite or whose squares would overflow.
-void check_values(DataView data);
+void check_values(DataView data, double largest = 1e100);
+
+/// A setting for each column, which a user gave as one number or in full.
+std::vector<double> for_each_column(std::vector<double> given, Index n_columns,
+                                    std::string_view name);
 
 std::vector<ColumnScale> measure_columns(DataView data);
 

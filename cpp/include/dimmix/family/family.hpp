@@ -130,7 +130,8 @@ class Family {
     return false;
   }
 
-  /// The learned hyperparameters, which `update_hyperparameters` draws given occupied clusters.
+  /// The learned hyperparameters, which `update_hyperparameters` draws given some components'
+  /// parameters, with all others summed out.
   [[nodiscard]] virtual std::vector<double> hyperparameters() const { return {}; }
   virtual void set_hyperparameters(ConstValues /*values*/) {}
   virtual void update_hyperparameters(std::span<const Component> /*clusters*/, Generator& /*rng*/) {

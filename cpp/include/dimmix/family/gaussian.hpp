@@ -27,8 +27,8 @@ struct GaussianPrior {
   std::vector<double> scale = {};
 };
 
-/// Student's t clusters: row i is N(μ, Σ / u[i]), with u[i] ~ Gamma(tail_dof / 2, rate tail_dof /
-/// 2).
+/// Student's t clusters: row i is N(μ, Σ / u[i]), and u[i] ~ Gamma(ν / 2, rate ν / 2), where ν is
+/// tail_dof.
 ///
 /// By default tail_dof is learned, one value for all clusters. It is ∞, which is the normal family,
 /// with probability 1/2, and otherwise one of 3, 4, 6, 8, 12, 20 and 40.

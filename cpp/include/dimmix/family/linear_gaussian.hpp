@@ -18,8 +18,8 @@ struct LinearGaussianOptions {
 /// The likelihood of the feature models, and its data. NaN marks a missing cell.
 ///
 ///   row = intercept + the loadings of the row's features + noise
-///   intercept ~ flat;  each loading ~ N(0, feature_scale²);  each cell's noise ~ N(0,
-///   noise_scale²)
+///   intercept ~ flat;  each loading ~ N(0, feature_scale²)
+///   each cell's noise ~ N(0, noise_scale²)
 ///
 /// The unit is the root mean square of the cells, about their columns' means if there is an
 /// intercept. In that unit, noise_scale ~ HalfNormal(1) above a floor, and
@@ -79,7 +79,7 @@ class LinearGaussian {
   std::vector<Index> gap_starts_;
 };
 
-/// Refuses an empty table, and values that are infinite or whose squares would overflow.
+/// As check_values, up to the size that this family can take.
 void check_cells(DataView data);
 
 }  // namespace dimmix

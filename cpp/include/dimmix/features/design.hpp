@@ -17,6 +17,10 @@ struct Design {
   [[nodiscard]] Index n_features() const { return width() - 1; }
   [[nodiscard]] Index size(Index k) const { return static_cast<Index>(gram(k, k)); }
 
+  /// The features' columns, in random order. New ones are appended, so a fixed order would treat
+  /// them differently.
+  void shuffle_features(Generator& rng, std::vector<Index>& order) const;
+
   /// `sum` is that of the rows of X in `column`.
   void replace(Index k, Column column, ConstValues sum);
   void append(Column column, ConstValues sum);

@@ -64,9 +64,6 @@ class FeatureChain final : public Chain {
   [[nodiscard]] double snapshot_bytes() const override;
   void archive(Archive& archive) override;
 
-  /// For what is drawn only to be reported, so that looking does not change the chain's course.
-  [[nodiscard]] Generator side_generator(std::uint64_t stream);
-
   FeatureOptions options_;
   features::State state_;
   features::Search search_;

@@ -16,15 +16,15 @@ void flip_complements(State& state, Workers& workers);
 
 /// Offers to flip one feature in the rows that have another. That turns loadings (a, b) into
 /// (a, b ± a) where the two are nested or apart.
-bool rebase(State& state, Workers& workers);
+void rebase(State& state, Workers& workers);
 
 /// Offers a birth or a death. The newborn's rows are drawn within the patterns of `n_parents` other
 /// features, which flip in those rows. With one parent this splits and merges; with more, it trades
 /// a feature that is a sum or difference of others for those others.
-bool birth_or_death(State& state, Index n_parents, Workers& workers);
+void birth_or_death(State& state, Index n_parents, Workers& workers);
 
 /// A birth or death in which the newborn's rows are allocated one by one, by their residuals.
-bool guided_birth_or_death(State& state, Workers& workers);
+void guided_birth_or_death(State& state, Workers& workers);
 
 /// One of the last three, at random.
 void jump(State& state, Workers& workers);

@@ -7,7 +7,7 @@
 
 #include "dimmix/chain/archive.hpp"
 #include "dimmix/chain/draws.hpp"
-#include "dimmix/core/workers.hpp"
+#include "dimmix/core/types.hpp"
 #include "dimmix/random/generator.hpp"
 
 namespace dimmix {
@@ -54,9 +54,9 @@ class Emissions {
   /// taken out, up to a common factor.
   virtual void score(Items items, Label own, std::span<const Label> dishes, Values out) = 0;
 
-  /// Draws all that the emissions own, given the labels.
+  /// Draws all that the emissions own, given the labels. Topics do so only if `learns`.
   virtual void update(std::span<const Label> labels, std::span<const Label> dishes, bool learns,
-                      Generator& rng, Workers& workers) = 0;
+                      Generator& rng) = 0;
 
   // A division deals items to two sides, one after another. The first two go to sides 0 and 1.
 
@@ -64,8 +64,8 @@ class Emissions {
   /// In proportion to how well each side, as dealt so far, explains the next item.
   virtual std::array<double, 2> guess_next(Generator& rng) = 0;
   virtual void deal_next(Label side) = 0;
-  /// The log evidence of the sides over that of the whole. The items are now in these dishes,
-  /// which are the same if they are undivided.
+  /// Ends the division, and returns the log evidence of the sides over that of the whole. The items
+  /// are now in these dishes, which are the same if they are undivided.
   virtual double weigh_division(std::array<Label, 2> dishes, Generator& rng) = 0;
   /// Takes up the parameters that the division proposed, for two dishes or for one named twice.
   virtual void adopt_division(std::array<Label, 2> /*dishes*/) {}

@@ -59,8 +59,6 @@ class FranchiseChain final : public Chain {
   void observe(Values out) override;
   [[nodiscard]] Snapshot snapshot() override;
 
-  [[nodiscard]] const FranchiseState& state() const { return state_; }
-
  private:
   void search(Workers& workers) override;
   void sweep(Workers& workers) override;
@@ -77,7 +75,7 @@ class FranchiseChain final : public Chain {
   FranchiseSearch search_;
   Index number_;
   Index n_sweeps_ = 0;
-  /// Attempts in a sweep, on average. Warm-up sets it.
+  /// The chance of an attempt in a sweep. Warm-up sets it.
   double split_merge_rate_ = 0;
   std::vector<Index> sizes_;
 };

@@ -15,9 +15,9 @@ class FranchiseSearch {
   [[nodiscard]] bool has_begun() const { return stage_ != kNotBegun; }
 
   /// A short step. `law` is the model's own, to which the state returns at the end.
-  void step(FranchiseState& state, const GroupLaw& law, Index chain, Workers& workers);
+  void step(FranchiseState& state, const GroupLaw& law, Index chain);
   /// Stops early.
-  void finish(FranchiseState& state, const GroupLaw& law, Index chain, Workers& workers);
+  void finish(FranchiseState& state, const GroupLaw& law, Index chain);
 
   /// Restoring also sets the law that is in force.
   void archive(Archive& archive, FranchiseState& state, const GroupLaw& law);
@@ -27,7 +27,7 @@ class FranchiseSearch {
 
   void begin(FranchiseState& state, Index chain);
   // Each returns whether its stage goes on.
-  bool sweep(FranchiseState& state, Workers& workers);
+  bool sweep(FranchiseState& state);
   bool change_topic(FranchiseState& state);
 
   Index stage_ = kNotBegun;

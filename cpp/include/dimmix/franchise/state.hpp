@@ -20,6 +20,8 @@ struct Group {
 
 /// Everything that the moves of a franchise read and write.
 struct FranchiseState {
+  static constexpr Index kFewItems = 64;
+
   /// Group j holds the items from `starts[j]` to `starts[j + 1]`. Empty groups are dropped.
   FranchiseState(PartitionPrior top_prior, GroupLaw law, std::span<const Index> starts,
                  std::unique_ptr<Emissions> items, Generator random);
@@ -47,8 +49,12 @@ struct FranchiseState {
   std::optional<std::vector<Index>> lookups;
 
   [[nodiscard]] Index n_dishes() const { return std::ssize(dishes); }
+  /// A sweep of so few items makes every move in full.
+  [[nodiscard]] bool is_small() const { return std::ssize(labels) <= kFewItems; }
   [[nodiscard]] Index n_slots() const { return std::ssize(tables_of); }
   [[nodiscard]] Index group_of(Index item) const;
+  /// Of the open dishes.
+  [[nodiscard]] std::vector<Index> table_counts() const;
 
   /// The lowest slot that is not open, made ready to be a dish.
   Label spare();
@@ -59,8 +65,8 @@ struct FranchiseState {
   void draw_weights();
   /// Opens one of the other dishes, chosen by weight. Returns it and its part of their weight.
   std::pair<Label, double> reveal();
-  /// The weight with which a table beside `n_tables` others opens a dish beside `n_open`.
-  double new_dish_weight(Index n_open);
+  /// The weight with which one more table opens a dish.
+  double new_dish_weight();
 
   /// Sums `tables_of` and `n_tables` from the groups, and closes the dishes that have none.
   void count_tables();
@@ -75,7 +81,8 @@ struct FranchiseState {
   void archive(Archive& archive);
 
  private:
-  std::vector<Index> table_counts() const;
+  /// The Dirichlet parameter of all the dishes that are not open, given the number of components.
+  double mass_of_others();
   void note_lookup(Index n, Index t);
   void restore_tables(std::span<const std::int32_t> fields, ConstValues breadths);
 };

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "dimmix/core/buffer.hpp"
 #include "dimmix/core/special.hpp"
 #include "dimmix/franchise/concentration.hpp"
 #include "dimmix/franchise/corpus.hpp"
@@ -36,7 +37,7 @@ class WordEmissions final : public Emissions {
   Index draw_labels(Menu& menu, Index first, Index last, Label* labels, Generator& rng) override;
   void score(Items items, Label own, std::span<const Label> dishes, Values out) override;
   void update(std::span<const Label> labels, std::span<const Label> dishes, bool learns,
-              Generator& rng, Workers& workers) override;
+              Generator& rng) override;
   void begin_division(Items items) override;
   std::array<double, 2> guess_next(Generator& rng) override;
   void deal_next(Label side) override;

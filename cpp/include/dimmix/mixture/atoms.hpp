@@ -31,8 +31,7 @@ struct Atoms {
   std::vector<double> drawn_;
 };
 
-/// Calls `use(first_row, scores)` on blocks of the rows from `first` to `last`, sized for the
-/// cache.
+/// Calls `use(first_row, scores)` on the rows from `first` to `last`, in cache-sized blocks.
 template <class Use>
 void score_rows(const Family& family, std::span<const Component> components, Index first,
                 Index last, Scratch& scratch, Use use) {

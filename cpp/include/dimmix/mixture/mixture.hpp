@@ -41,8 +41,6 @@ class MixtureChain final : public Chain {
   void observe(Values out) override;
   [[nodiscard]] Snapshot snapshot() override;
 
-  [[nodiscard]] const Schedule& schedule() const { return schedule_; }
-
  private:
   void search(Workers& workers) override;
   void sweep(Workers& workers) override;

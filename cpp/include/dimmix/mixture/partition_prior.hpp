@@ -41,8 +41,8 @@ class PartitionPrior {
 
   /// Of the partition and the state that is not summed out, up to a constant.
   double log_prob(std::span<const Index> sizes, Index n);
-  /// The probability that row n + 1 opens a cluster.
-  double new_share(Index n, Index t);
+  /// Sets a draw's weights, and the probability that row n + 1 opens a cluster.
+  void describe(std::span<const Index> sizes, Index n, Generator rng, Snapshot& snapshot);
 
   // The mixing weights, for the blocked sweep. Only atoms above `smallest_weight` take part in it:
   // they are finitely many under every process, and leaving the others be is an exact restriction.

@@ -26,7 +26,4 @@ class Search {
   Index most_clusters_ = 0;
 };
 
-/// The rows that the clusters explain worst, in order. They are the likeliest to stand alone.
-std::vector<Row> outlying_rows(MixtureState& state, Moves& moves, Workers& workers);
-
 }  // namespace dimmix

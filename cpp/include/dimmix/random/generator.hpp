@@ -29,6 +29,9 @@ class Generator {
     return result;
   }
 
+  /// For what is drawn only to be reported, so that looking does not change this one's course.
+  [[nodiscard]] Generator aside(std::uint64_t stream) const { return Generator(state_[0], stream); }
+
   State& state() { return state_; }
 
  private:

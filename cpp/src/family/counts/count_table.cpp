@@ -42,8 +42,7 @@ void score_lists(const CountTable& table, const double* constants, const double*
 }  // namespace
 
 void check_whole_numbers(DataView data, std::string_view noun) {
-  require(data.n_rows > 0, "the data have no rows");
-  require(data.n_columns > 0, "the data have no columns");
+  check_not_empty(data);
   for (Index cell = 0; cell < data.n_rows * data.n_columns; ++cell) {
     const double value = data.values[cell];
     const bool is_in_range = value >= 0 && value <= kLargestCount;

@@ -185,13 +185,10 @@ void add_outer(Matrix&& matrix, double weight, const Vector& y) {
 /// A user's vector, given as one number or in full.
 inline std::vector<double> expand_vector(std::vector<double> given, Index d,
                                          std::string_view name) {
-  require(given.size() == 1 || std::ssize(given) == d, name, " has ", given.size(),
-          " entries, but the data have ", d, " columns");
   for (const double value : given) {
     require(std::abs(value) <= 1e200, name, " must be finite; got ", value);
   }
-  given.resize(d, given.front());
-  return given;
+  return for_each_column(std::move(given), d, name);
 }
 
 /// A user's positive definite matrix, given as one number, as its diagonal, or in full.

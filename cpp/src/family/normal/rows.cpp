@@ -66,7 +66,7 @@ void NormalRows::gaussian_scores(std::span<const Component> components, Rows row
   for (const Component& component : components) {
     const double* mean = component.parameters.data();
     const auto write = [&](auto* coefficients) {
-      return write_coefficients(data_.scales(), diagonal_, mean, mean + d + (diagonal_ ? d : d * d),
+      return write_coefficients(scales(), diagonal_, mean, mean + d + (diagonal_ ? d : d * d),
                                 component.log_weight + log_peak(component.parameters),
                                 coefficients);
     };
@@ -131,7 +131,7 @@ ObservedPart NormalRows::observed(Index row, ConstValues parameters, Scratch& sc
 
 double NormalRows::typical_log_density() const {
   double sum = 0;
-  for (const ColumnScale& scale : data_.scales()) sum -= std::log(scale.spread) + 1;
+  for (const ColumnScale& scale : scales()) sum -= std::log(scale.spread) + 1;
   return sum;
 }
 

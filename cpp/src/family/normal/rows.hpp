@@ -46,6 +46,7 @@ class NormalRows : public Family {
   }
 
  protected:
+  [[nodiscard]] const std::vector<ColumnScale>& scales() const { return data_.scales(); }
   [[nodiscard]] const std::optional<Tails>& tails() const { return tails_; }
   void set_heaviness(double heaviness);
   [[nodiscard]] double log_peak(ConstValues parameters) const {

@@ -6,17 +6,6 @@
 namespace dimmix::kernels {
 namespace {
 
-template <Size Bytes>
-DIMMIX_INLINE float sum_of_lanes(typename VectorOf<float, Bytes>::Type lanes) {
-  if constexpr (Bytes == 16) {
-    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
-  } else {
-    typename VectorOf<float, Bytes / 2>::Type halves[2];
-    __builtin_memcpy(halves, &lanes, Bytes);
-    return sum_of_lanes<Bytes / 2>(halves[0] + halves[1]);
-  }
-}
-
 template <bool Listed>
 DIMMIX_INLINE Floats counts_on_offer(const TokenDraw& draw, const std::int32_t* row, Size first) {
   Ints counts;
@@ -92,7 +81,8 @@ template <bool Listed, Size Vectors>
     const float without = factor(old, 1);
     const float settled =
         draw.new_weight + without * (static_cast<float>(row[old] - 1) + draw.smoothing);
-    const float level = draw.uniforms[token] * (settled + sum_of_lanes<kVectorBytes>(sums));
+    const float elsewhere = fold<float>(sums, [](auto a, auto b) { return a + b; });
+    const float level = draw.uniforms[token] * (settled + elsewhere);
     if (level < draw.new_weight) return token;
     if (level <= settled) continue;
 
