@@ -66,11 +66,14 @@ void Workers::serve(Scratch& scratch) {
   }
 }
 
-RowTasks::RowTasks(Index n_rows, double row_cost, Index most_tasks) : n_rows_(n_rows) {
+RowTasks::RowTasks(Index n_rows, double row_cost, Index most_tasks)
+    : n_rows_(n_rows), length_(kAlignment), size_(n_rows > 0 ? 1 : 0) {
   constexpr double kLeastTaskCost = 8'000;
+  if (n_rows <= kAlignment) return;  // The divisions below would rival the work of so few rows.
   const double wanted = std::clamp<double>(n_rows * row_cost / kLeastTaskCost, 1, most_tasks);
   const auto n_tasks = static_cast<Index>(std::bit_floor(static_cast<std::size_t>(wanted)));
-  length_ = padded(std::max<Index>((n_rows + n_tasks - 1) / n_tasks, 1), kAlignment);
+  length_ = padded((n_rows + n_tasks - 1) / n_tasks, kAlignment);
+  size_ = (n_rows + length_ - 1) / length_;
 }
 
 }  // namespace dimmix

@@ -40,9 +40,9 @@ class StudentConstants {
 };
 
 /// The normal-inverse-Wishart family: see GaussianPrior.
-template <int Side>
-class Conjugate final : public Clusters<Side> {
-  using Base = Clusters<Side>;
+template <int Shape>
+class Conjugate final : public Clusters<Shape> {
+  using Base = Clusters<Shape>;
   using Base::layout_;
   using Base::scales;
   using typename Base::Matrix;
@@ -186,20 +186,20 @@ class Conjugate final : public Clusters<Side> {
     return sum;
   }
 
-  MeanPrior<Side> mean_;
-  CovariancePrior<Side> covariance_;
+  MeanPrior<Shape> mean_;
+  CovariancePrior<Shape> covariance_;
 };
 
 }  // namespace
 }  // namespace normal_family
 
 std::unique_ptr<Family> make_family(RealColumns data, const GaussianPrior& prior) {
-  return normal_family::make_for_side<normal_family::Conjugate>(
+  return normal_family::make_for_shape<normal_family::Conjugate>(
       prior.covariance == Covariance::diagonal, std::move(data), prior);
 }
 
 std::unique_ptr<Family> make_family(RealColumns data, const StudentPrior& prior) {
-  return normal_family::make_for_side<normal_family::Conjugate>(
+  return normal_family::make_for_shape<normal_family::Conjugate>(
       prior.normal.covariance == Covariance::diagonal, std::move(data), prior);
 }
 

@@ -17,9 +17,9 @@ std::vector<double> by_range(const std::vector<ColumnScale>& scales, Formula for
 }
 
 /// Independent priors on the mean and the covariance: see IndependentGaussianPrior.
-template <int Side>
-class Independent final : public Clusters<Side> {
-  using Base = Clusters<Side>;
+template <int Shape>
+class Independent final : public Clusters<Shape> {
+  using Base = Clusters<Shape>;
   using Base::layout_;
   using Base::scales;
   using typename Base::Matrix;
@@ -167,7 +167,7 @@ class Independent final : public Clusters<Side> {
 
   std::vector<double> mean_;
   std::vector<double> precision_;
-  CovariancePrior<Side> covariance_;
+  CovariancePrior<Shape> covariance_;
   double log_mean_peak_ = 0;
 };
 
@@ -175,7 +175,7 @@ class Independent final : public Clusters<Side> {
 }  // namespace normal_family
 
 std::unique_ptr<Family> make_family(RealColumns data, const IndependentGaussianPrior& prior) {
-  return normal_family::make_for_side<normal_family::Independent>(
+  return normal_family::make_for_shape<normal_family::Independent>(
       prior.covariance == Covariance::diagonal, std::move(data), prior);
 }
 

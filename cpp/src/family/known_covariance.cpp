@@ -7,9 +7,9 @@ namespace normal_family {
 namespace {
 
 /// Normal clusters that differ only in their means: see KnownCovariancePrior.
-template <int Side>
-class KnownCovariance final : public Clusters<Side> {
-  using Base = Clusters<Side>;
+template <int Shape>
+class KnownCovariance final : public Clusters<Shape> {
+  using Base = Clusters<Shape>;
   using Base::layout_;
 
  public:
@@ -92,7 +92,7 @@ class KnownCovariance final : public Clusters<Side> {
     return covariance_[layout_.on_diagonal(column)];
   }
 
-  MeanPrior<Side> mean_;
+  MeanPrior<Shape> mean_;
   std::vector<double> covariance_;
   std::vector<double> at_origin_;
 };
@@ -102,8 +102,8 @@ class KnownCovariance final : public Clusters<Side> {
 
 std::unique_ptr<Family> make_family(RealColumns data, const KnownCovariancePrior& prior) {
   const bool diagonal = std::ssize(prior.covariance) <= data.n_columns();
-  return normal_family::make_for_side<normal_family::KnownCovariance>(diagonal, std::move(data),
-                                                                      prior);
+  return normal_family::make_for_shape<normal_family::KnownCovariance>(diagonal, std::move(data),
+                                                                       prior);
 }
 
 }  // namespace dimmix

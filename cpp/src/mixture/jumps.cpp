@@ -93,8 +93,13 @@ double Jumps::weigh_partners(MixtureState& state, const Atoms& atoms, ConstValue
   const double own_fit = family.log_likelihood(light_.statistics, light);
   affinities_.assign(atoms.size() + 1, 0);
   double sum = affinities_.back() = kNoPartner;
+  // Listed without a branch, which would be a toss-up for each atom.
+  Index* next = room(heavier_, atoms.size() + 1);
   for (Index atom = 0; atom < atoms.size(); ++atom) {
-    if (atoms.weights[atom] <= weight) continue;
+    *next = atom;
+    next += atoms.weights[atom] > weight;
+  }
+  for (const Index atom : std::span(heavier_.data(), next)) {
     const double fit = family.log_likelihood(light_.statistics, atoms.components[atom].parameters);
     // A falling power of the Kullback-Leibler divergence, which grows with the dimension.
     const double nearness = 1 / (1 + std::abs(own_fit - fit) / (weight * 2 * dimension_));

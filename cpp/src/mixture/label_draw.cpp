@@ -5,12 +5,34 @@
 #include "mixture/tally.hpp"
 
 namespace dimmix {
+namespace {
+
+// Ties keep their order.
+void sort_by_weight(ConstValues weights, std::vector<Index>& order) {
+  // So few are ranked sooner by counting, which has no branch to mispredict.
+  constexpr Index kFew = 24;
+  const Index count = std::ssize(weights);
+  order.resize(count);
+  if (count > kFew) {
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](Index atom) { return std::pair(weights[atom], atom); });
+    return;
+  }
+  for (Index atom = 0; atom < count; ++atom) {
+    Index rank = 0;
+    for (Index other = 0; other < count; ++other) {
+      rank +=
+          (weights[other] < weights[atom]) + ((weights[other] == weights[atom]) & (other < atom));
+    }
+    order[rank] = atom;
+  }
+}
+
+}  // namespace
 
 void LabelDraw::run(MixtureState& state, const Atoms& atoms, bool afresh, Workers& workers) {
   // Light atoms go first, where single precision resolves their small probabilities.
-  order_.resize(atoms.size());
-  std::iota(order_.begin(), order_.end(), 0);
-  std::ranges::sort(order_, {}, [&](Index atom) { return std::pair(atoms.weights[atom], atom); });
+  sort_by_weight(atoms.weights, order_);
   components_.clear();
   names_.clear();
   for (const Index atom : order_) {

@@ -16,14 +16,17 @@ inline Index most_tally_tasks(Index n_keys, Index statistics_size) {
 /// Sorts `count` rows by their keys, and calls `use(key, rows)` for each key that has any.
 template <class RowAt, class KeyAt, class Use>
 void group_rows(Index count, Index n_keys, RowAt row_at, KeyAt key_at, Scratch& scratch, Use use) {
-  Row* sorted = scratch.get<Row, 0>(count);
-  Row* ends = scratch.get<Row, 1>(n_keys);
-  std::fill_n(ends, n_keys, 0);
-  for (Index at = 0; at < count; ++at) ++ends[key_at(at)];
-  std::exclusive_scan(ends, ends + n_keys, ends, 0);
-  for (Index at = 0; at < count; ++at) sorted[ends[key_at(at)]++] = static_cast<Row>(row_at(at));
-  for (Index key = 0, first = 0; key < n_keys; first = ends[key++]) {
-    if (ends[key] > first) use(key, std::span<const Row>(sorted + first, sorted + ends[key]));
+  Row* sorted = scratch.get<Row, 0>(2 * count);
+  Row* ranks = sorted + count;
+  Row* starts = scratch.get<Row, 1>(n_keys + 1);
+  std::fill_n(starts, n_keys + 1, 0);
+  for (Index at = 0; at < count; ++at) ranks[at] = starts[key_at(at)]++;
+  std::exclusive_scan(starts, starts + n_keys + 1, starts, 0);
+  for (Index at = 0; at < count; ++at)
+    sorted[starts[key_at(at)] + ranks[at]] = static_cast<Row>(row_at(at));
+  for (Index key = 0; key < n_keys; ++key) {
+    const std::span<const Row> rows(sorted + starts[key], sorted + starts[key + 1]);
+    if (!rows.empty()) use(key, rows);
   }
 }
 

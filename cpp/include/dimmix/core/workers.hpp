@@ -60,13 +60,14 @@ class RowTasks {
   /// `row_cost` is the work of one row: a task must outweigh handing it to a thread.
   RowTasks(Index n_rows, double row_cost, Index most_tasks = 64);
 
-  [[nodiscard]] Index size() const { return (n_rows_ + length_ - 1) / length_; }
+  [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] Index first(Index task) const { return task * length_; }
   [[nodiscard]] Index last(Index task) const { return std::min(first(task + 1), n_rows_); }
 
  private:
   Index n_rows_;
   Index length_;
+  Index size_;
 };
 
 }  // namespace dimmix

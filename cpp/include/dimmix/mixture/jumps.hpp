@@ -42,6 +42,7 @@ class Jumps {
   Cluster light_;
   Cluster heavy_;
   std::vector<double> imagined_;
+  std::vector<Index> heavier_;
   std::vector<double> affinities_;
   double listed_weight_ = 1;
   double dimension_;

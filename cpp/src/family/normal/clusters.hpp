@@ -9,12 +9,12 @@
 namespace dimmix::normal_family {
 
 /// The algebra of statistics and parameters, which does not depend on the prior.
-template <int Side>
+template <int Shape>
 class Clusters : public NormalRows {
  public:
-  using Vector = typename Layout<Side>::Vector;
-  using Matrix = typename Layout<Side>::Matrix;
-  static constexpr bool kDiagonal = Side == 1;
+  using Vector = typename Layout<Shape>::Vector;
+  using Matrix = typename Layout<Shape>::Matrix;
+  static constexpr bool kDiagonal = Layout<Shape>::kSide == 1;
 
   explicit Clusters(RealColumns data, std::optional<Tails> tails = {})
       : NormalRows(std::move(data), kDiagonal, std::move(tails)),
@@ -103,16 +103,14 @@ class Clusters : public NormalRows {
   [[nodiscard]] Costs costs() const final {
     const auto columns = static_cast<double>(d());
     const auto area = static_cast<double>(layout_.area());
-    const double algebra = Side == Eigen::Dynamic ? 400 + area * (10 + 0.25 * columns) : 15 * area;
+    const double algebra = Shape == Eigen::Dynamic ? 400 + area * (10 + 0.25 * columns) : 15 * area;
     return {.density = 0.02 + 0.009 * (area + columns) * (kDiagonal ? 1 : 0.5),
             .row = 1 + 0.4 * columns + 0.03 * area,
             .cluster = 25 + 20 * columns + algebra};
   }
 
-  [[nodiscard]] Layout<Side> layout() const { return layout_; }
-
  protected:
-  [[nodiscard]] Index d() const { return Side == 2 ? 2 : layout_.n_columns; }
+  [[nodiscard]] Index d() const { return layout_.n_columns(); }
 
   /// What the prior adds to a column's scatter, beside which smaller errors do not matter.
   [[nodiscard]] virtual double prior_scatter(Index column) const = 0;
@@ -135,7 +133,7 @@ class Clusters : public NormalRows {
     return z;
   }
 
-  Layout<Side> layout_;
+  Layout<Shape> layout_;
 
  private:
   // Chan, Golub and LeVeque's update, forwards (sign 1) or backwards (sign -1).

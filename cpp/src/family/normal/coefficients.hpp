@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include "dimmix/family/column_scale.hpp"
 #include "dimmix/kernels/kernels.hpp"
@@ -18,7 +17,7 @@ inline Index coefficients_size(Index d, bool diagonal) {
 ///
 /// Returns the factor by which the map magnifies the tile's rounding errors near μ.
 template <class Real>
-double write_coefficients(const std::vector<ColumnScale>& scales, bool diagonal, const double* mean,
+double write_coefficients(std::span<const ColumnScale> scales, bool diagonal, const double* mean,
                           const double* whitening, double log_peak, Real* out) {
   const Index d = std::ssize(scales);
   Real* shifts = out + kernels::Whitening<Real>::kHeader;

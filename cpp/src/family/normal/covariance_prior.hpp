@@ -10,10 +10,10 @@ namespace dimmix::normal_family {
 
 /// Each block of Σ ~ InverseWishart(dof, Ψ). Ψ is fixed, or diagonal with Ψ[j][j] ~ Gamma(shape,
 /// rates[j]) above a floor, without which exact ties would make the posterior improper.
-template <int Side>
+template <int Shape>
 class CovariancePrior {
  public:
-  using Matrix = typename Layout<Side>::Matrix;
+  using Matrix = typename Layout<Shape>::Matrix;
   /// In squared spreads of the column.
   static constexpr double kFloor = 1e-10;
 
@@ -29,7 +29,7 @@ class CovariancePrior {
     scale_ = expand_matrix(scale.empty() ? start : scale, layout_, "scale");
     if (scale.empty()) {
       rates_ = std::move(rates);
-      for (Index column = 0; column < layout_.n_columns; ++column) {
+      for (Index column = 0; column < layout_.n_columns(); ++column) {
         // Clusters far narrower than the rounding step could imitate any histogram.
         const double step = data.rounding()[column].step;
         floors_.push_back(std::max(2 * start[column] * kFloor, step * step / 6));
@@ -83,7 +83,7 @@ class CovariancePrior {
       const Index at = layout_.on_diagonal(column);
       double rate = rates_[column];
       for (const Component& cluster : clusters) {
-        rate += 0.5 * cluster.parameters[layout_.n_columns + at];
+        rate += 0.5 * cluster.parameters[layout_.n_columns() + at];
       }
       scale_[at] = truncated_gamma(rng, shape, rate, floors_[column], kInfinity);
     }
@@ -135,7 +135,7 @@ class CovariancePrior {
     log_normaliser_ = log_normaliser(dof_, log_root_);
   }
 
-  Layout<Side> layout_;
+  Layout<Shape> layout_;
   double dof_;
   double shape_;
   std::vector<double> rates_;

@@ -9,16 +9,16 @@ namespace dimmix::normal_family {
 
 /// μ | Σ ~ N(mean, Σ / κ), with κ fixed, or Gamma(1, 1) below a cap. Without the cap, many
 /// overlapping clusters could imitate one.
-template <int Side>
+template <int Shape>
 class MeanPrior {
  public:
-  using Vector = typename Layout<Side>::Vector;
+  using Vector = typename Layout<Shape>::Vector;
 
   MeanPrior(const std::vector<ColumnScale>& scales, const std::vector<double>& mean,
             std::optional<double> precision)
       : layout_{std::ssize(scales)}, learned_(!precision) {
     for (const ColumnScale& scale : scales) mean_.push_back(scale.mean);
-    if (!mean.empty()) mean_ = expand_vector(mean, layout_.n_columns, "mean");
+    if (!mean.empty()) mean_ = expand_vector(mean, layout_.n_columns(), "mean");
     set_precision(precision.value_or(std::min(0.5 * cap(), 1.0)));
   }
 
@@ -73,7 +73,7 @@ class MeanPrior {
   [[nodiscard]] double log_hyperprior() const { return learned_ ? -precision_ : 0; }
 
  private:
-  [[nodiscard]] double columns() const { return static_cast<double>(layout_.n_columns); }
+  [[nodiscard]] double columns() const { return static_cast<double>(layout_.n_columns()); }
   [[nodiscard]] double cap() const { return static_cast<double>(layout_.n_blocks()) / 100; }
 
   [[nodiscard]] double distance(ConstValues parameters) const {
@@ -91,7 +91,7 @@ class MeanPrior {
            0.5 * distance;
   }
 
-  Layout<Side> layout_;
+  Layout<Shape> layout_;
   bool learned_;
   std::vector<double> mean_;
   double precision_ = 0;

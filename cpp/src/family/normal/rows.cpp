@@ -65,9 +65,12 @@ void NormalRows::gaussian_scores(std::span<const Component> components, Rows row
   Index n_doubles = 0;
   for (const Component& component : components) {
     const double* mean = component.parameters.data();
+    const double peak = component.log_weight + log_peak(component.parameters);
     const auto write = [&](auto* coefficients) {
-      return write_coefficients(scales(), diagonal_, mean, mean + d + (diagonal_ ? d : d * d),
-                                component.log_weight + log_peak(component.parameters),
+      // Where the compiler can see that there is one column, the loops fall away.
+      if (d == 1)
+        return write_coefficients({scales().data(), 1}, true, mean, mean + 2, peak, coefficients);
+      return write_coefficients(scales(), diagonal_, mean, mean + d + (diagonal_ ? d : d * d), peak,
                                 coefficients);
     };
     if (write(singles + n_singles * size) <= kMostMagnification) {
