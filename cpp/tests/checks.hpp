@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <vector>
 
@@ -80,6 +81,25 @@ std::vector<double> repeat(int count, Draw draw) {
   std::vector<double> draws(count);
   std::ranges::generate(draws, draw);
   return draws;
+}
+
+inline double normal_density(double x, double mean = 0, double deviation = 1) {
+  const double z = (x - mean) / deviation;
+  return std::exp(-0.5 * z * z) / deviation / std::sqrt(2 * std::numbers::pi);
+}
+
+/// The chance that a standard normal exceeds z.
+inline double upper_tail(double z) { return 0.5 * std::erfc(z / std::numbers::sqrt2); }
+
+inline double log_factorial(double count) {
+  double sum = 0;
+  for (int factor = 2; factor <= count; ++factor) sum += std::log(factor);
+  return sum;
+}
+
+inline bool are_distinct(std::vector<double> values) {
+  std::ranges::sort(values);
+  return std::ranges::adjacent_find(values) == values.end();
 }
 
 /// Every partition of `n` rows, with clusters numbered in order of appearance.

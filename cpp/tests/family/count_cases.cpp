@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "checks.hpp"
 #include "dimmix/family/categorical.hpp"
 #include "dimmix/family/columns.hpp"
 #include "dimmix/family/multinomial.hpp"
@@ -9,11 +10,7 @@
 namespace cases {
 namespace {
 
-double log_factorial(double count) {
-  double sum = 0;
-  for (int factor = 2; factor <= count; ++factor) sum += std::log(factor);
-  return sum;
-}
+using checks::log_factorial;
 
 double multinomial_log_density(ConstValues stored, ConstValues row) {
   double sum = 0;

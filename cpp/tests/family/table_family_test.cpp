@@ -42,12 +42,10 @@ std::vector<double> integrated_evidence() {
   std::vector<double> evidence;
   for (int point = 0; point < kPoints; ++point) {
     const double p = (point + 0.5) / kPoints;
-    std::vector<double> likelihoods;
-    for (std::size_t at = 0; at < kTosses.size(); at += 2) {
-      const double heads = kTosses[at + 1];
-      likelihoods.push_back(std::pow(p, heads) * std::pow(1 - p, kTosses[at] - heads));
-    }
-    add_point(evidence, 1.0 / kPoints, likelihoods);
+    add_point(evidence, 1.0 / kPoints, std::ssize(kTosses) / 2, [&](Index row) {
+      const double heads = kTosses[2 * row + 1];
+      return std::pow(p, heads) * std::pow(1 - p, kTosses[2 * row] - heads);
+    });
   }
   return evidence;
 }

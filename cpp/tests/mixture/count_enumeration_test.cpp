@@ -24,7 +24,7 @@ struct Model {
 
 DataView view(const Numbers& cells) { return {cells.data(), kRows, std::ssize(cells) / kRows}; }
 
-double factorial(double count) { return count < 2 ? 1 : count * factorial(count - 1); }
+double factorial(double count) { return std::tgamma(count + 1); }
 
 /// Multiplies in the evidence of something that is independent within a cluster.
 void multiply(Numbers& evidence, const Numbers& factor) {
@@ -43,14 +43,13 @@ template <class Likelihood>
 Numbers over_simplex(Likelihood likelihood) {
   constexpr int kSteps = 100;
   Numbers evidence;
-  Numbers likelihoods(kRows);
   for (int i = 0; i < kSteps; ++i) {
     for (int j = 0; j < kSteps; ++j) {
       const double u = (i + 0.5) / kSteps;
       const double v = (j + 0.5) / kSteps;
       const std::array p{u, (1 - u) * v, (1 - u) * (1 - v)};
-      for (Index row = 0; row < kRows; ++row) likelihoods[row] = likelihood(row, p);
-      add_point(evidence, (1 - u) * std::pow(p[0] * p[1] * p[2], kConcentration - 1), likelihoods);
+      add_point(evidence, (1 - u) * std::pow(p[0] * p[1] * p[2], kConcentration - 1), kRows,
+                [&](Index row) { return likelihood(row, p); });
     }
   }
   return normalised(evidence);
@@ -93,14 +92,12 @@ Model events(const Numbers& counts) {
   Model model{make_family(data, scales, PoissonPrior{{kShape}, {kRate}}), {}};
   for (Index column = 0; column < data.n_columns; ++column) {
     Numbers evidence;
-    Numbers likelihoods(kRows);
     for (int step = -300; step < 100; ++step) {
       const double mean = std::exp(0.05 * step);
-      for (Index row = 0; row < kRows; ++row) {
+      add_point(evidence, std::pow(mean, kShape) * std::exp(-kRate * mean), kRows, [&](Index row) {
         const double x = data.at(row, column);
-        likelihoods[row] = std::isnan(x) ? 1 : std::pow(mean, x) * std::exp(-mean) / factorial(x);
-      }
-      add_point(evidence, std::pow(mean, kShape) * std::exp(-kRate * mean), likelihoods);
+        return std::isnan(x) ? 1 : std::pow(mean, x) * std::exp(-mean) / factorial(x);
+      });
     }
     multiply(model.evidence, normalised(evidence));
   }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <functional>
-#include <numbers>
 #include <optional>
 
 #include "mixture/harness.hpp"
@@ -148,10 +147,12 @@ inline void note_trace(Frequencies& frequencies, const std::string& name, double
 }
 
 /// Adds one quadrature point to the evidence of every subset, given each row's likelihood there.
-inline void add_point(std::vector<double>& evidence, double weight,
-                      const std::vector<double>& likelihoods) {
+template <class Likelihood>
+void add_point(std::vector<double>& evidence, double weight, Index n_rows,
+               Likelihood likelihood_of) {
   std::vector<double> products{weight};
-  for (const double likelihood : likelihoods) {
+  for (Index row = 0; row < n_rows; ++row) {
+    const double likelihood = likelihood_of(row);
     for (std::size_t at = 0, size = products.size(); at < size; ++at) {
       products.push_back(products[at] * likelihood);
     }

@@ -29,12 +29,9 @@ std::unique_ptr<Family> family_of(Model model, const std::vector<double>& rows,
 }
 
 double likelihood(Interval cell, double mean, double deviation) {
-  const double lower = (cell.lower - mean) / deviation;
-  const double upper = (cell.upper - mean) / deviation;
-  if (lower == upper) {
-    return std::exp(-0.5 * lower * lower) / deviation / std::sqrt(2 * std::numbers::pi);
-  }
-  return 0.5 * (std::erfc(lower / std::numbers::sqrt2) - std::erfc(upper / std::numbers::sqrt2));
+  if (cell.lower == cell.upper) return checks::normal_density(cell.lower, mean, deviation);
+  return checks::upper_tail((cell.lower - mean) / deviation) -
+         checks::upper_tail((cell.upper - mean) / deviation);
 }
 
 /// Calls `use(weight, mean, deviation)` over a grid that integrates the prior.
@@ -48,7 +45,7 @@ void integrate(Model model, Use use) {
     const double spread = std::sqrt((model == Model::conjugate ? variance : 1) / kPrecision);
     for (int j = -120; j <= 120; ++j) {
       const double z = 0.5 * kStep * j;
-      use(0.5 * kStep * kStep * weight * likelihood({z, z}, 0, 1), kMean + spread * z,
+      use(0.5 * kStep * kStep * weight * checks::normal_density(z), kMean + spread * z,
           std::sqrt(variance));
     }
   }
@@ -56,12 +53,10 @@ void integrate(Model model, Use use) {
 
 std::vector<double> evidence_of(Model model, const std::vector<double>& rows, double step = 0) {
   std::vector<double> evidence;
-  std::vector<double> likelihoods(rows.size());
   integrate(model, [&](double weight, double mean, double deviation) {
-    std::ranges::transform(rows, likelihoods.begin(), [&](double value) {
-      return likelihood({value - step / 2, value + step / 2}, mean, deviation);
+    add_point(evidence, weight, std::ssize(rows), [&](Index row) {
+      return likelihood({rows[row] - step / 2, rows[row] + step / 2}, mean, deviation);
     });
-    add_point(evidence, weight, likelihoods);
   });
   return evidence;
 }
@@ -175,12 +170,10 @@ TEST(Enumerated, LongRuns) {
 TEST(Enumerated, JumpsThatChangeARowsDensityGreatly) {
   const std::vector<double> rows{-0.3, 0.1, 0.2, 0.4, 5};
   std::vector<double> evidence;
-  std::vector<double> likelihoods(rows.size());
   for (int at = -400; at <= 400; ++at) {
     const double mean = 0.05 * at;
-    std::ranges::transform(rows, likelihoods.begin(),
-                           [&](double x) { return likelihood({x, x}, mean, 1); });
-    add_point(evidence, 0.05 * likelihood({mean, mean}, 0, 2), likelihoods);
+    add_point(evidence, 0.05 * checks::normal_density(mean, 0, 2), std::ssize(rows),
+              [&](Index row) { return checks::normal_density(rows[row], mean); });
   }
   const Mix mix{.name = "", .blocked = 1, .jumps = 40};
   for (const Process& process :

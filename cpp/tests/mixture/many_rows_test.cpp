@@ -37,9 +37,7 @@ struct Binned {
     constexpr int kShares = 60;
     std::vector<double> means;
     for (int at = -176; at <= 176; ++at) means.push_back(kStep * at);
-    const auto mass = [](double mean) {
-      return kStep * bell(mean) / std::sqrt(2 * std::numbers::pi);
-    };
+    const auto mass = [](double mean) { return kStep * checks::normal_density(mean); };
     const auto likelihood = [&](double first, double second, double share) {
       double sum = 0;
       for (const auto& [x, count] : counts) {

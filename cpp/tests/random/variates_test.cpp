@@ -11,8 +11,7 @@ namespace {
 
 using checks::follow;
 using checks::repeat;
-
-double upper_tail(double z) { return 0.5 * std::erfc(z / std::numbers::sqrt2); }
+using checks::upper_tail;
 
 // The distribution function of a log density on [lower, upper], by the midpoint rule.
 template <class LogDensity>
