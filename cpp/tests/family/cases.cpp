@@ -32,6 +32,10 @@ std::vector<double> correlated(Index d) {
   return matrix;
 }
 
+GaussianPrior overlapping_prior(Index d) {
+  return {Covariance::full, {0.5}, 1, d + 4, correlated(d)};
+}
+
 std::vector<double> draw_gammas(Index count, double shape, double scale, Random& random) {
   std::vector<double> draws(count);
   for (double& draw : draws) draw = std::gamma_distribution(shape, scale)(random);
@@ -96,8 +100,24 @@ double normal_log_density(ConstValues stored, ConstValues row) {
   return static_cast<double>(sum);
 }
 
+Case with_holes(Case model) {
+  model.name += "WithHoles";
+  model.hide = [](std::vector<double>& rows) {
+    for (std::size_t cell = 1; cell < rows.size(); cell += 4) rows[cell] = std::nan("");
+  };
+  return model;
+}
+
+Case overlapping_student(Index d, double step) {
+  const StudentPrior prior{overlapping_prior(d)};
+  return {"Student" + std::to_string(d),
+          d,
+          [=](DataView data) { return make_family(columns_of(data, step), prior); },
+          {}};
+}
+
 Case overlapping_normal(Index d, double step) {
-  const GaussianPrior prior{Covariance::full, {0.5}, 1, d + 4, correlated(d)};
+  const GaussianPrior prior = overlapping_prior(d);
   return {"Overlapping" + std::to_string(d), d,
           [=](DataView data) { return make_family(columns_of(data, step), prior); },
           normal_log_density};

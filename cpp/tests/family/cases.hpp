@@ -43,6 +43,12 @@ Case product(const std::string& name, const std::vector<Case>& parts);
 /// Normal clusters that overlap, on columns that were rounded to this step.
 Case overlapping_normal(Index d, double step = 0);
 
+/// The same with learned tails, which are normal until they are set.
+Case overlapping_student(Index d, double step = 0);
+
+/// Blanks every fourth cell that is simulated, whatever it holds.
+Case with_holes(Case model);
+
 /// The stored parameters are a mean, then a covariance or its diagonal.
 double normal_log_density(ConstValues stored, ConstValues row);
 

@@ -57,15 +57,6 @@ Case poisson(const std::string& name, Index d, const PoissonPrior& prior) {
           }};
 }
 
-/// Blanks every fourth cell that is simulated, whatever it holds.
-Case with_holes(Case model) {
-  model.name += "WithHoles";
-  model.hide = [](std::vector<double>& rows) {
-    for (std::size_t cell = 1; cell < rows.size(); cell += 4) rows[cell] = std::nan("");
-  };
-  return model;
-}
-
 }  // namespace
 
 Case product(const std::string& name, const std::vector<Case>& parts) {

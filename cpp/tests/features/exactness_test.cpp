@@ -221,6 +221,20 @@ TEST(FeatureChain, LearnedAlphaMatchesQuadrature) {
   expect_means(expected, 40'000, [&] { return next_draw(chain, 3, {"alpha"}); });
 }
 
+// With no features, tasks that shared a stream would fill their gaps with the same values.
+TEST(FeatureState, DrawsEachMissingCellAfresh) {
+  constexpr Index kRows = 8 * RowTasks::kAlignment;
+  Table data(kRows, {1, kMissing});
+  data[0] = {0, 1};
+  const auto family = std::make_shared<const LinearGaussian>(family_of(data, {}));
+  State state({law_up_to_three()}, family, kRows, Generator(1));
+  ASSERT_GT(RowTasks(kRows, blocked_row_work(state)).size(), 1);
+  Workers workers;
+  blocked_rows(state, workers);
+  ASSERT_EQ(state.filled.size(), kRows - 1);
+  EXPECT_TRUE(checks::are_distinct(state.filled));
+}
+
 // Enough rows for several words and several tasks, which enumeration cannot reach.
 TEST(FeatureChain, ReturnsThePriorWhenFeaturesAreTooFaintToSee) {
   constexpr int kRows = 700;

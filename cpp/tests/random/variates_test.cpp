@@ -10,23 +10,9 @@ namespace dimmix {
 namespace {
 
 using checks::follow;
+using checks::integrated;
 using checks::repeat;
 using checks::upper_tail;
-
-// The distribution function of a log density on [lower, upper], by the midpoint rule.
-template <class LogDensity>
-auto integrated(double lower, double upper, LogDensity log_density) {
-  constexpr int kSteps = 200'000;
-  const double step = (upper - lower) / kSteps;
-  std::vector<double> below(kSteps);
-  for (int at = 0; at < kSteps; ++at) below[at] = log_density(lower + (at + 0.5) * step);
-  const double top = *std::ranges::max_element(below);
-  double sum = 0;
-  for (double& value : below) value = sum += std::exp(value - top);
-  return [=](double x) {
-    return below[static_cast<int>(std::clamp((x - lower) / step, 0.0, kSteps - 1.0))] / sum;
-  };
-}
 
 TEST(Generator, StreamsDifferAndRepeat) {
   EXPECT_EQ(Generator(1, 2)(), Generator(1, 2)());
