@@ -1,5 +1,6 @@
 #include "dimmix/family/categorical.hpp"
 
+#include "dimmix/random/variates.hpp"
 #include "family/counts/dirichlet_family.hpp"
 
 namespace dimmix {

@@ -1,4 +1,5 @@
 #include <array>
+#include <numbers>
 #include <utility>
 
 #include "family/normal/clusters.hpp"

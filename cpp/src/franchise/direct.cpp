@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <utility>
 
+#include "dimmix/core/buffer.hpp"
 #include "dimmix/random/variates.hpp"
 #include "franchise/moves.hpp"
 #include "franchise/pair_tally.hpp"

@@ -1,5 +1,6 @@
 #include "dimmix/franchise/group_law.hpp"
 
+#include "dimmix/core/buffer.hpp"
 #include "dimmix/core/special.hpp"
 #include "dimmix/random/variates.hpp"
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
+#include "dimmix/core/buffer.hpp"
 #include "dimmix/random/variates.hpp"
 #include "franchise/moves.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "dimmix/mixture/search.hpp"
 #include "dimmix/random/variates.hpp"

@@ -1,6 +1,7 @@
 #include "dimmix/franchise/search.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "franchise/greedy.hpp"
 #include "franchise/moves.hpp"

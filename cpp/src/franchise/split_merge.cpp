@@ -4,6 +4,7 @@
 // it each group's share, so the ratio has no factor from the other dishes.
 #include <algorithm>
 
+#include "dimmix/core/buffer.hpp"
 #include "dimmix/core/special.hpp"
 #include "dimmix/random/variates.hpp"
 #include "franchise/division.hpp"

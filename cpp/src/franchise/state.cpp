@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
+#include "dimmix/core/buffer.hpp"
 #include "dimmix/random/variates.hpp"
 #include "franchise/pair_tally.hpp"
 

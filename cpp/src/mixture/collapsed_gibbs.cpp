@@ -1,6 +1,7 @@
 #include "dimmix/mixture/collapsed_gibbs.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 

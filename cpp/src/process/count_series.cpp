@@ -5,7 +5,6 @@
 #include <queue>
 
 #include "dimmix/core/error.hpp"
-#include "dimmix/core/special.hpp"
 #include "dimmix/random/variates.hpp"
 #include "process/gram_rule.hpp"
 

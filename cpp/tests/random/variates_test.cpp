@@ -1,7 +1,6 @@
 #include "dimmix/random/variates.hpp"
 
 #include <array>
-#include <numbers>
 
 #include "checks.hpp"
 #include "dimmix/core/special.hpp"

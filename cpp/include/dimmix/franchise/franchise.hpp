@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "dimmix/chain/chain.hpp"
 #include "dimmix/family/family.hpp"
 #include "dimmix/franchise/search.hpp"

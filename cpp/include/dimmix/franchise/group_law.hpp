@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "dimmix/core/buffer.hpp"
 #include "dimmix/franchise/concentration.hpp"
 #include "dimmix/process/partition_law.hpp"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "dimmix/core/cloned.hpp"
 #include "dimmix/franchise/emissions.hpp"
 #include "dimmix/franchise/group_law.hpp"

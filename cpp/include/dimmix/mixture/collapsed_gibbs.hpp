@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "dimmix/mixture/state.hpp"
 
 namespace dimmix {

@@ -1,5 +1,7 @@
 #include "family/counts/dirichlet_family.hpp"
 
+#include "dimmix/random/variates.hpp"
+
 namespace dimmix::count_family {
 
 DirichletFamily::DirichletFamily(CountTable table, std::vector<Block> blocks,

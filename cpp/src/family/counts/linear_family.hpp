@@ -4,7 +4,6 @@
 
 #include "dimmix/core/error.hpp"
 #include "dimmix/core/special.hpp"
-#include "dimmix/random/variates.hpp"
 #include "family/counts/count_table.hpp"
 
 namespace dimmix::count_family {

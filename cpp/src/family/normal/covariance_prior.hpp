@@ -1,7 +1,6 @@
 #pragma once
 
-#include <optional>
-#include <string>
+#include <numbers>
 
 #include "dimmix/random/variates.hpp"
 #include "family/normal/layout.hpp"
