@@ -13,7 +13,7 @@ import dimmix as dm
 
 SIZES = (200, 5000, 50_000)  # rows: small, usual, and ten times that
 _SHARES = np.array([0.4, 0.25, 0.18, 0.12, 0.05])
-_N_GROUPS = 20
+N_GROUPS = 20
 
 
 @dataclass(frozen=True)
@@ -107,8 +107,8 @@ def mixed_table(n_rows: int) -> Data:
 
 def grouped(n_rows: int) -> Data:
     rng = np.random.default_rng(2027)
-    below = rng.dirichlet(4 * _SHARES, _N_GROUPS).cumsum(axis=1)
-    groups = np.arange(n_rows) % _N_GROUPS
+    below = rng.dirichlet(4 * _SHARES, N_GROUPS).cumsum(axis=1)
+    groups = np.arange(n_rows) % N_GROUPS
     truth = (np.random.default_rng(n_rows).random((n_rows, 1)) > below[groups, :-1]).sum(axis=1)
     return Data(_measurements(rng, truth), {"groups": groups})
 
