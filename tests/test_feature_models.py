@@ -199,7 +199,7 @@ def test_draws_do_not_depend_on_threads_and_estimators_pickle():
 
 def core_model():
     return core.FeatureModel(
-        core.FeaturePrior.default_ibp(),
+        dm.IBP()._process().prior,
         hide(simulate(1100, BARS)[0], 0.05),
         core.LinearGaussianOptions(None, None, True),
         core.FeatureOptions(core.Sampler.auto, True),

@@ -1,5 +1,6 @@
 #include <pybind11/stl.h>
 
+#include "dimmix/family/cluster.hpp"
 #include "dimmix/family/gaussian.hpp"
 #include "views.hpp"
 
@@ -43,6 +44,19 @@ void bind_rounding(py::module_& module) {
       });
 }
 
+/// Of these rows as one cluster, under a conjugate family.
+double log_evidence(const Family& family, const Array<Row>& given) {
+  const auto rows = as_span(given);
+  const auto is_inside = [&](Row row) { return row >= 0 && row < family.n_rows(); };
+  require(!rows.empty() && std::ranges::all_of(rows, is_inside), "there are no such rows");
+  Cluster cluster = Cluster::blank(family);
+  Scratch scratch;
+  Generator rng;
+  family.summarise(rows, cluster.statistics, scratch);
+  family.estimate(cluster.statistics, cluster.parameters, rng);
+  return cluster.log_density(family);
+}
+
 Covariance shape_of(bool diagonal) { return diagonal ? Covariance::diagonal : Covariance::full; }
 
 }  // namespace
@@ -58,7 +72,8 @@ void bind_families(py::module_& module) {
       .def(py::init(&make_columns))
       .def_property_readonly("rounding", [](const RealColumns& data) { return data.rounding(); });
   py::class_<Family, py::smart_holder>(families, "Family")
-      .def_property_readonly("stored_size", &Family::stored_size);
+      .def_property_readonly("stored_size", &Family::stored_size)
+      .def("log_evidence", &log_evidence);
 
   families.def("gaussian", [](Columns data, bool diagonal, Numbers mean, Number mean_precision,
                               Number dof, Numbers scale) {

@@ -1,21 +1,12 @@
 #include <pybind11/stl.h>
 
-#include "bindings.hpp"
 #include "dimmix/features/feature_model.hpp"
 #include "dimmix/summary/fitted_features.hpp"
+#include "laws.hpp"
+#include "views.hpp"
 
 namespace dimmix::bindings {
 namespace {
-
-std::vector<std::tuple<double, double, double>> series_pieces(const FeatureLaw& law, Index n,
-                                                              Index t, double depth) {
-  const CountSeries series = law.components_series(n, t, depth);
-  std::vector<std::tuple<double, double, double>> pieces;
-  for (const auto& piece : series.pieces()) {
-    if (piece.log_share >= -depth) pieces.emplace_back(piece.first, piece.length, piece.log_share);
-  }
-  return pieces;
-}
 
 Array<std::uint8_t> draw_columns(const FeatureLaw& law, Index n, std::uint64_t seed) {
   Generator rng(seed);
@@ -34,7 +25,7 @@ void bind_law(py::module_& module) {
       .def("log_v", &FeatureLaw::log_v)
       .def("log_prob", [](FeatureLaw& law, Index n,
                           const Array<Index>& sizes) { return law.log_prob(n, as_span(sizes)); })
-      .def("series_pieces", &series_pieces)
+      .def("series_pieces", &series_pieces<FeatureLaw>)
       .def("n_features_pmf",
            [](const FeatureLaw& law, Index n, std::optional<Index> last) {
              return to_array(law.n_features_pmf(n, last));
@@ -46,14 +37,8 @@ void bind_law(py::module_& module) {
       .def("draw_columns", &draw_columns);
 }
 
-DataView view_of(const Array<double>& values) {
-  require(values.ndim() == 2, "the data must be rows by columns");
-  return {values.data(), values.shape(0), values.shape(1)};
-}
-
-FeaturePrior make_prior(const FeatureLaw& law, std::optional<std::pair<double, double>> alpha) {
-  if (!alpha) return {law};
-  return {law, GammaPrior{alpha->first, alpha->second}};
+FeaturePrior make_prior(const FeatureLaw& law, Learned alpha) {
+  return {law, hyperprior_of(alpha)};
 }
 
 FeatureModel make_model(const FeaturePrior& prior, const Array<double>& values,
@@ -73,11 +58,7 @@ void bind_model(py::module_& module) {
            py::arg("search") = true);
   py::class_<LinearGaussianOptions>(module, "LinearGaussianOptions")
       .def(py::init<std::optional<double>, std::optional<double>, bool>());
-  py::class_<FeaturePrior>(module, "FeaturePrior")
-      .def(py::init(&make_prior))
-      .def_static("default_mffm", &FeaturePrior::default_mffm)
-      .def_static("default_ibp", &FeaturePrior::default_ibp)
-      .def_readonly("law", &FeaturePrior::law);
+  py::class_<FeaturePrior>(module, "FeaturePrior").def(py::init(&make_prior));
   py::class_<FeatureModel>(module, "FeatureModel")
       .def(py::init(&make_model))
       .def("chain", [](const FeatureModel& model, std::uint64_t seed, Index number) {

@@ -2,18 +2,11 @@
 
 #include <pybind11/stl.h>
 
-#include "bindings.hpp"
 #include "dimmix/summary/fitted_topics.hpp"
+#include "laws.hpp"
 
 namespace dimmix::bindings {
 namespace {
-
-using Learned = std::optional<std::pair<double, double>>;
-
-std::optional<GammaPrior> hyperprior_of(Learned learned) {
-  if (!learned) return {};
-  return GammaPrior{learned->first, learned->second};
-}
 
 /// The arrays of a SciPy matrix in compressed rows.
 struct HeldCounts {

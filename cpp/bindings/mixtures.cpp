@@ -1,18 +1,15 @@
 #include <pybind11/stl.h>
 
-#include "bindings.hpp"
 #include "dimmix/mixture/mixture.hpp"
 #include "dimmix/summary/fitted_mixture.hpp"
+#include "laws.hpp"
 
 namespace dimmix::bindings {
 namespace {
 
-PartitionPrior make_prior(const PartitionLaw& law, std::optional<std::pair<double, double>> learned,
-                          bool dynamic) {
+PartitionPrior make_prior(const PartitionLaw& law, Learned learned, bool dynamic) {
   using Gamma = PartitionPrior::Gamma;
-  std::optional<GammaPrior> hyperprior;
-  if (learned) hyperprior = {learned->first, learned->second};
-  return PartitionPrior(law, hyperprior,
+  return PartitionPrior(law, hyperprior_of(learned),
                         dynamic ? Gamma::divided_among_components : Gamma::fixed_per_component);
 }
 

@@ -1,17 +1,11 @@
 #include <pybind11/stl.h>
 
-#include "bindings.hpp"
 #include "dimmix/process/partition_draws.hpp"
 #include "dimmix/process/partition_pmfs.hpp"
+#include "laws.hpp"
 
 namespace dimmix::bindings {
 namespace {
-
-template <class Work>
-auto without_gil(Work work) {
-  const py::gil_scoped_release released;
-  return work();
-}
 
 void bind_count_prior(py::module_& module) {
   py::class_<CountPrior>(module, "CountPrior")
@@ -39,16 +33,7 @@ void bind_partition_law(py::module_& module) {
       .def("log_open_weight", &PartitionLaw::log_open_weight)
       .def("log_prob", [](PartitionLaw& law,
                           const Array<Index>& sizes) { return law.log_prob(as_span(sizes)); })
-      .def("series_pieces",
-           [](const PartitionLaw& law, Index n, Index t, double depth) {
-             const CountSeries series = law.components_series(n, t, depth);
-             std::vector<std::tuple<double, double, double>> pieces;
-             for (const auto& piece : series.pieces()) {
-               if (piece.log_share < -depth) continue;
-               pieces.emplace_back(piece.first, piece.length, piece.log_share);
-             }
-             return pieces;
-           })
+      .def("series_pieces", &series_pieces<PartitionLaw>)
       .def("n_clusters_pmf",
            [](const PartitionLaw& law, Index n, std::optional<Index> last) {
              return to_array(without_gil([&] { return n_clusters_pmf(law, n, last); }));

@@ -18,6 +18,16 @@ using features::add_scaled;
 using features::Dictionary;
 using features::Matrix;
 
+// Turns logs into shares, with 0 for the negligible ones. Returns the log of their total.
+double normalise(Values logs) {
+  const double top = std::ranges::max(logs);
+  double total = 0;
+  for (double& value : logs) total += value = value < top - 45 ? 0 : std::exp(value - top);
+  const double per_total = 1 / total;
+  for (double& value : logs) value *= per_total;
+  return top + std::log(total);
+}
+
 // The posterior of one row's features, in units of the noise.
 class RowPosterior {
  public:
@@ -48,7 +58,9 @@ class RowPosterior {
       log_density -= log_scale + 0.5 * held * held;
     }
     const bool is_small = t_ <= FittedFeatures::kMostEnumerated;
-    return log_density + (is_small ? enumerate(probabilities) : anneal(probabilities));
+    log_density += is_small ? enumerate(probabilities) : anneal(probabilities);
+    for (double& probability : probabilities) probability = std::min(probability, 1.0);
+    return log_density;
   }
 
  private:
@@ -63,19 +75,15 @@ class RowPosterior {
   double enumerate(Values probabilities) {
     features::RowFit fit(dictionary_);
     clear_features(fit, gaps_);
-    fit.walk(all_, 1, log_odds_, log_weights_);
-    const double top = std::ranges::max(log_weights_);
-    double total = 0;
-    for (std::size_t at = 0; at < log_weights_.size(); ++at) {
-      if (log_weights_[at] < top - 45) continue;
-      const double weight = std::exp(log_weights_[at] - top);
-      total += weight;
+    fit.walk(all_, 1, log_odds_, weights_);
+    const double log_total = normalise(weights_);
+    for (std::size_t at = 0; at < weights_.size(); ++at) {
+      if (weights_[at] == 0) continue;
       for (std::size_t on = features::RowFit::gray(at); on != 0; on &= on - 1) {
-        probabilities[std::countr_zero(on)] += weight;
+        probabilities[std::countr_zero(on)] += weights_[at];
       }
     }
-    for (double& probability : probabilities) probability /= total;
-    return log_none_ + top + std::log(total);
+    return log_none_ + log_total;
   }
 
   double anneal(Values probabilities) {
@@ -85,18 +93,12 @@ class RowPosterior {
     for (const Label gap : gaps_) std::ranges::fill(seen[gap], 0);
     const Dictionary own = gaps_.empty() ? dictionary_ : Dictionary(seen.transposed());
     Generator rng;
-    log_weights_.clear();
+    weights_.clear();
     Matrix means(kRuns, t_);
-    for (int run = 0; run < kRuns; ++run) log_weights_.push_back(anneal_once(own, means[run], rng));
-    const double top = std::ranges::max(log_weights_);
-    double total = 0;
-    for (int run = 0; run < kRuns; ++run) {
-      const double weight = std::exp(log_weights_[run] - top);
-      total += weight;
-      add_scaled(probabilities, weight, means[run]);
-    }
-    for (double& probability : probabilities) probability = std::min(probability / total, 1.0);
-    return top + std::log(total / kRuns);
+    for (int run = 0; run < kRuns; ++run) weights_.push_back(anneal_once(own, means[run], rng));
+    const double log_total = normalise(weights_);
+    for (int run = 0; run < kRuns; ++run) add_scaled(probabilities, weights_[run], means[run]);
+    return log_total - std::log(kRuns);
   }
 
   // Goes from the prior to the posterior, then averages there. Returns the log weight.
@@ -142,7 +144,7 @@ class RowPosterior {
   std::vector<double> first_pulls_;
   std::vector<double> pulls_;
   std::vector<double> has_;
-  std::vector<double> log_weights_;
+  std::vector<double> weights_;
 };
 
 }  // namespace

@@ -46,6 +46,13 @@ class DensitySum {
   std::vector<Component> components_;
 };
 
+ConstValues stored_parameters(const Family& family, const Snapshot& draw, Index cluster) {
+  const Index size = family.stored_size();
+  require(draw.parameters.size() == size * draw.weights.size(),
+          "a draw's parameters are of another family");
+  return ConstValues(draw.parameters).subspan(cluster * size, size);
+}
+
 void add_prior_predictive(const Family& family, double log_weight, Values out, Workers& workers) {
   const double baseline = family.typical_log_density();
   const RowTasks tasks(std::ssize(out), 30 + family.costs().row, 16);
@@ -83,11 +90,8 @@ void FittedMixture::add(Snapshot draw, Alignment alignment) {
 
 std::vector<double> FittedMixture::parameters_of(const Family& family, const Aligned& aligned,
                                                  Index cluster) const {
-  const Index size = family.stored_size();
-  require(aligned.draw.parameters.size() == size * aligned.draw.weights.size(),
-          "a draw's parameters are of another family");
   std::vector<double> parameters(family.parameter_size());
-  family.restore(ConstValues(aligned.draw.parameters).subspan(cluster * size, size), parameters);
+  family.restore(stored_parameters(family, aligned.draw, cluster), parameters);
   return parameters;
 }
 
@@ -117,12 +121,10 @@ std::vector<double> FittedMixture::cluster_parameters(Family& family) const {
   for (Label cluster = 0; cluster < n_clusters_; ++cluster) {
     double total = 0;
     for (const Aligned& aligned : draws_) {
-      require(aligned.draw.parameters.size() == size * aligned.draw.weights.size(),
-              "a draw's parameters are of another family");
       family.set_hyperparameters(aligned.draw.hyperparameters);
       if (!pool_by_home(family, aligned, cluster, stored)) {
         const Index host = aligned.alignment.hosts[cluster];
-        std::copy_n(aligned.draw.parameters.begin() + host * size, size, stored.begin());
+        std::ranges::copy(stored_parameters(family, aligned.draw, host), stored.begin());
       }
       // A draw that fuses this cluster with another then hardly counts.
       const double weight = std::pow(aligned.alignment.agreement[cluster], 8) + 1e-100;

@@ -17,6 +17,7 @@ class RealColumns:
 class Family:
     @property
     def stored_size(self) -> int: ...
+    def log_evidence(self, rows: np.ndarray, /) -> float: ...
 
 def gaussian(
     data: RealColumns,

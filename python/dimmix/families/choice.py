@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
 from dimmix._core import mixtures
 from dimmix._core.chains import Limits
@@ -61,11 +60,10 @@ def _suits_full_covariances(block: Block) -> bool:
     rows = block.values[:: max(n // max(_TRIAL_ROWS, 10 * d), 1)]
     rows = np.where(np.isnan(rows), block.scales[:, 4], rows)
     trial = replace(block, values=rows, is_training=False)
-    standard = (rows - block.scales[:, 0]) / block.scales[:, 1]
     labels = _quick_clusters(trial, "diag")
     rivals = [labels, _quick_clusters(trial, "full") if d <= _CHEAPLY_FULL else 0 * labels]
-    best_full = max(_log_evidence(standard, rival, full=True) for rival in rivals)
-    return best_full > _log_evidence(standard, labels, full=False)
+    best_full = max(_log_evidence(trial, rival, "full") for rival in rivals)
+    return best_full > _log_evidence(trial, labels, "diag")
 
 
 def _quick_clusters(block: Block, covariance: str) -> np.ndarray:
@@ -79,23 +77,11 @@ def _quick_clusters(block: Block, covariance: str) -> np.ndarray:
     return np.asarray(chain.sample(Limits(1), 1)["snapshots"][0]["labels"])
 
 
-def _log_evidence(standard: np.ndarray, labels: np.ndarray, *, full: bool) -> float:
-    """Under the default prior, up to a constant, with its scale set to the pooled variances."""
-    clusters = [standard[labels == cluster] for cluster in range(labels.max() + 1)]
-    centred = [rows - rows.mean(axis=0) for rows in clusters]
-    n, d = standard.shape
-    scale = sum((rows**2).sum(axis=0) for rows in centred) / n + 1e-10
-    side = d if full else 1
-    total = 0.0
-    for rows in centred:
-        scatter = rows.T @ rows if full else (rows**2).sum(axis=0)
-        dofs = np.array([side + 1, side + 1 + len(rows)]) / 2
-        gammas = np.diff(special.multigammaln(dofs, side))[0] * (d // side)
-        after = (
-            np.linalg.slogdet(scatter + np.diag(scale))[1]
-            if full
-            else np.log(scatter + scale).sum()
-        )
-        total += gammas + dofs[0] * np.log(scale).sum() - dofs[1] * after
-        total += len(rows) * np.log(len(rows) / n) - d / 2 * np.log(100 * len(rows))
-    return float(total)
+def _log_evidence(block: Block, labels: np.ndarray, covariance: str) -> float:
+    """Of the rows and their clusters, with the prior's scale set to the pooled variances."""
+    clusters = [np.flatnonzero(labels == cluster) for cluster in np.unique(labels)]
+    shares = np.array(list(map(len, clusters))) / len(labels)
+    pooled = shares @ [block.values[rows].var(axis=0) for rows in clusters]
+    scale = pooled + 1e-10 * block.scales[:, 1] ** 2
+    family = Gaussian(covariance, mean_precision=0.01, scale=scale)._build(block).core
+    return float(sum(map(family.log_evidence, clusters)) + len(labels) * shares @ np.log(shares))
