@@ -16,7 +16,7 @@ OPERATIONS = [
     *("fit", "estimate", "summary", "diagnostics", "draws", "similarity"),
     *("predict", "score", "sample", "save", "load", "pickle", "report"),
 ]
-_SIMILAR_ROWS = 1000
+_SIMILAR_ROWS = 5000
 # Growth in time that is worth a look, as a multiple of the growth in size.
 _STEEP = 1.3
 Seconds = dict[str, float]

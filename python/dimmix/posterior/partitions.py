@@ -1,5 +1,6 @@
 """The posterior of a model that puts rows in clusters."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -45,30 +46,41 @@ class PartitionPosterior(Posterior):
         """
         snapshots = [one for chain in self._snapshots for one in chain]
         chosen = np.arange(len(snapshots[0].labels))[slice(None) if rows is None else rows].ravel()
-        _require_room(len(chosen))
-        together = np.zeros((len(chosen), len(chosen)), dtype=np.float32)
-        per_batch = max(2048 // max(len(one.weights) for one in snapshots), 1)
-        for first in range(0, len(snapshots), per_batch):
-            batch = [one.labels[chosen] for one in snapshots[first : first + per_batch]]
-            members = np.hstack([labels[:, None] == np.unique(labels) for labels in batch])
-            indicators = members.astype(np.float32)
-            together += indicators @ indicators.T
-        return np.divide(together, len(snapshots), dtype=float)
+        if len(chosen) > (most := math.isqrt(_room() // 8)):
+            raise MemoryError(
+                f"the similarity of {len(chosen):,} rows would take {8e-9 * len(chosen) ** 2:,.0f} "
+                f"GB; choose at most {most:,} of them with rows="
+            )
+        # Rows that are together in every draw, as most usually are, are worked out once.
+        by_row = np.column_stack([one.labels[chosen] for one in snapshots])
+        histories = by_row.view(f"V{by_row.itemsize * len(snapshots)}").ravel()
+        _, firsts, kinds = np.unique(histories, return_index=True, return_inverse=True)
+        return (_times_together(by_row[firsts].T) / len(snapshots)).take(kinds, axis=1)[kinds]
 
     def _padded(self, part: Callable[[Any], np.ndarray], fill: float) -> np.ndarray:
         widest = max(len(one.weights) for chain in self._snapshots for one in chain)
         rest = part(self._snapshots[0][0]).shape[1:]
-        padded = np.full((self.n_chains, len(self._snapshots[0]), widest, *rest), fill)
+        shape = (self.n_chains, len(self._snapshots[0]), widest, *rest)
+        if (size := 8 * math.prod(shape)) > _room():
+            raise MemoryError(f"these draws, of shape {shape}, would take {size / 1e9:,.0f} GB")
+        padded = np.full(shape, fill)
         for chain, snapshots in enumerate(self._snapshots):
             for at, one in enumerate(snapshots):
                 padded[chain, at, : len(one.weights)] = part(one)
         return padded
 
 
-def _require_room(n_rows: int) -> None:
-    allowed = memory_limit() / 4
-    if 8 * n_rows**2 > allowed:
-        raise MemoryError(
-            f"the similarity of {n_rows:,} rows would take {8 * n_rows**2 / 1e9:,.0f} GB; "
-            f"choose at most {int((allowed / 8) ** 0.5):,} of them with rows="
-        )
+def _room() -> int:
+    """The bytes that one result may take."""
+    return memory_limit() // 4
+
+
+def _times_together(draws: np.ndarray) -> np.ndarray:
+    together = np.zeros((draws.shape[1], draws.shape[1]))
+    per_batch = max(2048 // (int(draws.max(initial=0)) + 1), 1)
+    for first in range(0, len(draws), per_batch):
+        batch = draws[first : first + per_batch]
+        members = np.hstack([labels[:, None] == np.unique(labels) for labels in batch])
+        indicators = members.astype(np.float32)
+        together += indicators @ indicators.T
+    return together
