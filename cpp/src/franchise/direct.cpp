@@ -55,19 +55,25 @@ class DirectPass {
     state_.work += 100 + 3 * state_.n_dishes();
   }
 
-  /// Under MF, γ is drawn while the tables are summed out.
-  void update_gamma() {
+  /// Whether groups have so many items at each dish that a sum over the pairs costs next to
+  /// nothing.
+  [[nodiscard]] bool is_dense() const {
+    return (state_.emissions->is_collapsed() ? 64 : 8) * servings_.size() < state_.labels.size();
+  }
+
+  /// With the tables summed out. Many tables would hold it nearly still.
+  void update_concentration() {
     PairTally orders;
     PairTally groups;
     for (const Serving& serving : servings_) orders.add(serving.share, serving.count);
     for (const Group& group : state_.groups) groups.add(group.breadth, group.size());
     law_.update_concentration(
-        [&](double gamma) { return orders.log_rising(gamma) - groups.log_rising(gamma); },
+        [&](double value) { return orders.log_rising(value) - groups.log_rising(value); },
         state_.rng);
     state_.work += 300 * (orders.size() + groups.size());
   }
 
-  /// Under the DP, α is drawn given the tables.
+  /// Under the DP, shares do not repeat, and so it is cheaper to draw α given the tables.
   void update_alpha() {
     PairTally groups;
     for (const Group& group : state_.groups) groups.add(1, group.size());
@@ -238,8 +244,9 @@ void assign_directly(FranchiseState& state, bool moves_items, bool learns) {
   DirectPass pass(state);
   if (moves_items && !state.emissions->is_collapsed()) moves_items = pass.open_weighty_dishes();
   for (Group& group : state.groups) pass.visit(group, moves_items);
-  learns = learns && state.group_law.is_learned();
-  if (learns && state.group_law.is_finite()) pass.update_gamma();
+  learns = state.group_law.is_learned() && (learns || pass.is_dense());
+  const bool sums_out_tables = state.group_law.is_finite() || pass.is_dense() || state.is_small();
+  if (learns && sums_out_tables) pass.update_concentration();
   pass.draw_tables();
   if (learns && !state.group_law.is_finite()) pass.update_alpha();
 }

@@ -7,11 +7,13 @@
 
 namespace dimmix {
 
-/// Many pairs (share, count), mostly small whole numbers that repeat.
+/// Many pairs (share, count), mostly small whole numbers that repeat. Only a share below 1 may be
+/// a fraction.
 class PairTally {
  public:
   void add(double share, Index count) {
-    if (share >= kShares || count >= kCounts) return pairs_.push_back({share, count, 1});
+    if (share < 1 || share >= kShares || count >= kCounts)
+      return pairs_.push_back({share, count, 1});
     std::int32_t& place = places_[static_cast<Index>(share) * kCounts + count];
     if (place == 0) {
       pairs_.push_back({share, count, 0});
