@@ -87,6 +87,19 @@ def test_each_sampler_matches_the_enumerated_posterior(family, tails):
         assert model.score_samples([NEW_ROW])[0] == pytest.approx(predictive, abs=0.1)
 
 
+@pytest.mark.parametrize(
+    ("kind", "more"), [(dm.MFM, {}), (dm.HMFM, {"groups": np.arange(20_000) % 7})]
+)
+def test_extreme_rows_of_heavy_tails_make_no_clusters(kind, more):
+    rng = np.random.default_rng(3)
+    tails = stats.multivariate_t(np.zeros(6), np.eye(6), 4).rvs(20_000, rng)
+    model = kind(n_draws=100, random_state=0).fit(
+        tails + 12 * (np.arange(20_000) % 2)[:, None], **more
+    )
+    assert model.n_clusters_ == 2
+    assert model.posterior_.pmf()[2] > 0.9
+
+
 @pytest.mark.parametrize("dof", [4, np.inf])
 def test_the_tails_are_learned(dof):
     shape = np.array([[1, 0.6], [0.6, 1]])

@@ -70,7 +70,7 @@ def test_a_prior_far_from_the_draws_is_not_supported():
 
 def test_even_weights_do_not_hide_values_that_no_draw_has(blobs):
     assert "ruled out" in reweight(vague("MFM", stats.randint(1, 4)), stats.geom(0.2)).fault
-    model = dm.MFM(**RUN | {"n_draws": 500}).fit(blobs[0])
+    model = dm.MFM(**RUN | {"n_draws": 1500}).fit(blobs[0])
     assert "favours S = 1," in reweight(model, stats.poisson(1e-4, loc=1)).fault
 
 

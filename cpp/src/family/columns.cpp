@@ -172,6 +172,23 @@ class Columns final : public Family {
     deal(values, &Family::latents, &Family::set_latents);
   }
 
+  [[nodiscard]] bool has_row_weights() const override {
+    return std::ranges::any_of(parts_, [](const Part& part) { return part->has_row_weights(); });
+  }
+
+  [[nodiscard]] double log_weight_density(Index row) const override {
+    double sum = 0;
+    for (const Part& part : parts_) sum += part->log_weight_density(row);
+    return sum;
+  }
+
+  void carry_weight(Index row, ConstValues from, ConstValues to) override {
+    for (Part& part : parts_) {
+      const auto own = [&](ConstValues all) { return all.empty() ? all : part.parameters(all); };
+      part->carry_weight(row, own(from), own(to));
+    }
+  }
+
   void draw_for_new_cluster(Values parameters, Generator& rng) const override {
     for (const Part& part : parts_) part->draw_for_new_cluster(part.parameters(parameters), rng);
   }

@@ -1,6 +1,7 @@
 #include "dimmix/fit/posterior.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "dimmix/core/buffer.hpp"
@@ -76,7 +77,9 @@ double Posterior::r_hat(std::string_view name) const {
   }
   const double between = variance_of(means);
   const double within = mean_of(variances);
-  if (within == 0) return between == 0 ? 1 : kInfinity;
+  // Chains that reach one state by different ways differ in the last digits of its log joint.
+  const double noise = std::pow(1e-10 * means.front(), 2);
+  if (within <= noise) return between <= noise ? 1 : kInfinity;
   return std::sqrt(static_cast<double>(half - 1) / half + between / within);
 }
 

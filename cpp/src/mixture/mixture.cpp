@@ -49,9 +49,8 @@ void MixtureChain::sweep(Workers& workers) {
 void MixtureChain::tune(Workers& workers) {
   search_.finish(state_, moves_, workers);
   schedule_.tune(state_, model_.options_);
-  if (schedule_.pass_length < state_.n_rows) {
-    schedule_.outlying = outlying_rows(state_, moves_, workers);
-    std::ranges::sort(schedule_.outlying);
+  if (schedule_.pass_length < state_.n_rows || state_.family->has_row_weights()) {
+    schedule_.outlying = rows_to_watch(state_, moves_, workers);
   }
 }
 

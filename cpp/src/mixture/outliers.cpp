@@ -7,9 +7,20 @@
 #include "dimmix/random/variates.hpp"
 
 namespace dimmix {
+namespace {
+
+std::vector<Row> lowest_rows(const Buffer<float>& values, Index n_rows) {
+  const Index count = std::min<Index>(n_rows, 32);
+  std::vector<Row> rows(n_rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::partial_sort(rows, rows.begin() + count, {},
+                            [&](Row row) { return std::pair(values[row], row); });
+  return {rows.begin(), rows.begin() + count};
+}
+
+}  // namespace
 
 std::vector<Row> outlying_rows(MixtureState& state, Moves& moves, Workers& workers) {
-  const Index count = std::min<Index>(state.n_rows, 32);
   moves.atoms.set_to_clusters(state);
   std::vector<Component> components;
   for (Index atom = 0; atom < moves.atoms.size(); ++atom) {
@@ -21,11 +32,21 @@ std::vector<Row> outlying_rows(MixtureState& state, Moves& moves, Workers& worke
   }
   Buffer<float> densities(padded(state.n_rows));
   log_mixture_density(state, components, 0, state.n_rows, densities.data(), workers);
-  std::vector<Row> rows(state.n_rows);
-  std::iota(rows.begin(), rows.end(), 0);
-  std::ranges::partial_sort(rows, rows.begin() + count, {},
-                            [&](Row row) { return std::pair(densities[row], row); });
-  return {rows.begin(), rows.begin() + count};
+  return lowest_rows(densities, state.n_rows);
+}
+
+std::vector<Row> rows_to_watch(MixtureState& state, Moves& moves, Workers& workers) {
+  std::vector<Row> rows = outlying_rows(state, moves, workers);
+  if (state.family->has_row_weights()) {
+    Buffer<float> densities(state.n_rows);
+    for (Index row = 0; row < state.n_rows; ++row) {
+      densities[row] = static_cast<float>(state.family->log_weight_density(row));
+    }
+    std::ranges::copy(lowest_rows(densities, state.n_rows), std::back_inserter(rows));
+  }
+  std::ranges::sort(rows);
+  rows.erase(std::ranges::unique(rows).begin(), rows.end());
+  return rows;
 }
 
 void isolate_gross_outliers(MixtureState& state, Moves& moves, Workers& workers) {
@@ -51,6 +72,20 @@ void isolate_gross_outliers(MixtureState& state, Moves& moves, Workers& workers)
       return;
     }
   }
+}
+
+void review_tiny_clusters(MixtureState& state, Moves& moves, Workers& workers) {
+  constexpr int kPasses = 32;
+  constexpr double kTiny = 8;
+  if (!OutlierGibbs::serves(*state.family)) return;
+  std::vector<Row> rows(state.n_rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  const double most = std::min(kTiny, 0.01 * static_cast<double>(state.n_rows));
+  for (int pass = 0; pass < kPasses; ++pass) {
+    std::erase_if(rows, [&](Row row) { return state[state.labels[row]].size() > most; });
+    for (const Row row : rows) moves.outliers.visit(state, row, workers);
+  }
+  state.update_parameters();
 }
 
 double seek_rare_clusters(MixtureState& state, Moves& moves, bool visits_all, Workers& workers) {

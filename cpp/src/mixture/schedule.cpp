@@ -19,6 +19,8 @@ constexpr double kSomeActivity = 0.005;
 
 constexpr Index kShortestPass = 256;
 constexpr double kRarestLatents = 1.0 / 128;
+constexpr double kOutliersShare = 0.15;
+constexpr double kMostOutliers = 32;
 constexpr double kMostAttempts = 500;
 
 }  // namespace
@@ -82,9 +84,12 @@ void Schedule::tune(const MixtureState& state, SamplerOptions options) {
     for (const Label slot : state.occupied) {
       urgency = std::max(urgency, state.family->latent_urgency(state[slot].parameters));
     }
-    const double affordable =
-        (kMostShare * gibbs_cost + kDearSweep) / cost(kLatents, 20 * state.costs.row * n);
+    const double latents_cost = cost(kLatents, 20 * state.costs.row * n);
+    const double affordable = (kMostShare * gibbs_cost + kDearSweep) / latents_cost;
     rates[kLatents] = std::max(std::min(urgency, affordable), kRarestLatents);
+    const double sweep_cost = gibbs_cost + rates[kLatents] * latents_cost;
+    const double visit_cost = 2 * state.costs.cluster * (state.n_clusters() + 1);
+    rates[kOutliers] = std::min(kOutliersShare * sweep_cost / visit_cost, kMostOutliers);
   }
   for (double& attempts : rates) attempts = std::min(attempts, kMostAttempts);
 }

@@ -55,8 +55,8 @@ void Search::round(MixtureState& state, Moves& moves, Workers& workers) {
   }
   *this = {};
   is_done_ = state.n_rows == state.family->n_rows();
-  if (!is_done_)
-    relabel(state, moves, prefix_near(kGrowth * state.n_rows, state.family->n_rows()), workers);
+  if (is_done_) return review_tiny_clusters(state, moves, workers);
+  relabel(state, moves, prefix_near(kGrowth * state.n_rows, state.family->n_rows()), workers);
 }
 
 void Search::finish(MixtureState& state, Moves& moves, Workers& workers) {

@@ -1,4 +1,5 @@
 #include "dimmix/mixture/mixture.hpp"
+#include "dimmix/random/variates.hpp"
 
 namespace dimmix {
 namespace {
@@ -54,6 +55,16 @@ struct Sweep {
     schedule.record(Schedule::kCollapsed, rows.size(), state.work - before, events);
   }
 
+  void outliers() {
+    run(Schedule::kOutliers, [&](Index count) {
+      while (count-- > 0) {
+        const Index at = uniform_index(state.rng, std::ssize(schedule.outlying));
+        moves.outliers.visit(state, schedule.outlying[at], workers);
+      }
+      return Index{0};
+    });
+  }
+
   void all() {
     if (number % kSweepsBetweenRecounts == kSweepsBetweenRecounts - 1) state.recount(workers);
     if (schedule.attempts(Schedule::kBlocked, number) > 0) blocked();
@@ -61,6 +72,7 @@ struct Sweep {
       state.update_latents(workers);
       return Index{0};
     });
+    if (!schedule.outlying.empty() && OutlierGibbs::serves(*state.family)) outliers();
     run(Schedule::kSplitMerge, [&](Index count) {
       Index accepted = 0;
       while (count-- > 0) accepted += moves.split_merge.attempt(state, workers);

@@ -135,6 +135,8 @@ TEST(Posterior, WeighsChainsByTheirLengths) {
 TEST(Posterior, RHatTellsChainsThatAreStuckApart) {
   EXPECT_EQ(with_traces({{2, 2, 2, 2}, {2, 2, 2, 2}}).r_hat("count"), 1);
   EXPECT_EQ(with_traces({{2, 2, 2, 2}, {3, 3, 3, 3}}).r_hat("count"), kInfinity);
+  const double rounded = 2 + 1e-13;
+  EXPECT_EQ(with_traces({{2, 2, 2, 2}, std::vector(4, rounded)}).r_hat("count"), 1);
 }
 
 }  // namespace

@@ -256,6 +256,17 @@ TEST(GewekeLatents, HeavyTailsUnderEveryMove) {
   }
 }
 
+// Enough rows that some clusters guide the weight, and others do not.
+TEST(GewekeLatents, OutliersMoveWithTheirWeights) {
+  for (const bool is_dirichlet : {false, true}) {
+    expect_no_drift(cases::overlapping_student(2), {.mix = {.name = "Outliers", .outliers = 30},
+                                                    .n_rows = 20,
+                                                    .n_sweeps = 2,
+                                                    .is_dirichlet = is_dirichlet,
+                                                    .has_tails = true});
+  }
+}
+
 TEST(GewekeLatents, HeavyTailsWithRoundedCells) {
   Mix mix = kCollapsed;
   mix.latents = 1;

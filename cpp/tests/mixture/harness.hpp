@@ -21,6 +21,7 @@ struct Mix {
   double split_merge = 0;
   double collapsed = 0;
   double latents = 0;
+  double outliers = 0;
 };
 
 inline const Mix kBlocked{.name = "Blocked", .blocked = 1};
@@ -36,7 +37,9 @@ inline Schedule schedule_of(const Mix& mix, Index n_rows) {
   schedule.rates[Schedule::kSplitMerge] = mix.split_merge;
   schedule.rates[Schedule::kCollapsed] = mix.collapsed;
   schedule.rates[Schedule::kLatents] = mix.latents;
+  schedule.rates[Schedule::kOutliers] = mix.outliers;
   schedule.pass_length = n_rows;
+  for (Row row = 0; mix.outliers > 0 && row < n_rows; ++row) schedule.outlying.push_back(row);
   return schedule;
 }
 

@@ -64,6 +64,10 @@ TEST(Latents, AMissingCellFollowsItsConditional) {
 
 TEST(Latents, ARoundedCellFollowsItsConditional) { expect_second_cell_to_follow(6, 8, {2, 10}); }
 
+TEST(Latents, ANarrowRoundedCellFollowsItsConditional) {
+  expect_second_cell_to_follow(6, 2, {5, 7});
+}
+
 // Each cluster has one complete row, which stays, and the other three rows move.
 TEST(Latents, IncompleteRowsChooseClustersByWhatWasObserved) {
   constexpr Index kSweeps = 60'000;
@@ -95,11 +99,12 @@ TEST(Latents, IncompleteRowsChooseClustersByWhatWasObserved) {
 }
 
 // Rows that are alike would get the same latent values from tasks, or sweeps, that shared a stream.
+// The cells are wide, since a narrow one may keep its value.
 TEST(Latents, AreEachDrawnAfresh) {
   const std::vector<double> rows(4 * RowTasks::kAlignment, 1);
   MixtureState state(
       geometric("", 0.1, 1).build(),
-      make_family(RealColumns({rows.data(), std::ssize(rows), 1}, {1}), KnownCovariancePrior{{1}}),
+      make_family(RealColumns({rows.data(), std::ssize(rows), 1}, {8}), KnownCovariancePrior{{1}}),
       Generator(1));
   force_many_tasks(state);
   Workers workers;

@@ -164,6 +164,14 @@ class Family {
   [[nodiscard]] virtual std::vector<double> latents() const { return {}; }
   virtual void set_latents(ConstValues /*values*/) {}
 
+  /// Among the latent values may be a weight for each row, which is small if the row lies far out.
+  [[nodiscard]] virtual bool has_row_weights() const { return false; }
+  /// The terms that densities leave out, as a density of the weight's logarithm, up to a constant.
+  [[nodiscard]] virtual double log_weight_density(Index /*row*/) const { return 0; }
+  /// Multiplies the weight by what it would typically be under the parameters `to`, over that under
+  /// `from`. With no parameters it is typically 1.
+  virtual void carry_weight(Index /*row*/, ConstValues /*from*/, ConstValues /*to*/) {}
+
   /// Parameters whose density is, on average over such draws, the prior predictive density. It is
   /// used only where there is no Predictive.
   virtual void draw_for_new_cluster(Values parameters, Generator& rng) const;

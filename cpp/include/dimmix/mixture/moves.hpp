@@ -3,6 +3,7 @@
 #include "dimmix/mixture/collapsed_gibbs.hpp"
 #include "dimmix/mixture/jumps.hpp"
 #include "dimmix/mixture/label_draw.hpp"
+#include "dimmix/mixture/outlier_gibbs.hpp"
 #include "dimmix/mixture/split_merge.hpp"
 
 namespace dimmix {
@@ -16,6 +17,7 @@ struct Moves {
   LabelDraw labels;
   SplitMerge split_merge;
   CollapsedGibbs collapsed;
+  OutlierGibbs outliers;
 };
 
 }  // namespace dimmix

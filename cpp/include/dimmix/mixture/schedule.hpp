@@ -18,12 +18,12 @@ struct SamplerOptions {
 /// exact moves stays exact. Warm-up sets it from counted work, and it is then frozen.
 class Schedule {
  public:
-  enum Move { kBlocked, kJump, kLatents, kSplitMerge, kCollapsed, kMoves };
+  enum Move { kBlocked, kJump, kLatents, kSplitMerge, kCollapsed, kOutliers, kMoves };
 
   /// Attempts in a sweep, on average.
   std::array<double, kMoves> rates = {};
   /// The length of a collapsed pass. One that is short of all the rows takes them in rotation, and
-  /// visits the `outlying` ones every time.
+  /// visits the `outlying` ones every time. The move for outliers picks among those at random.
   Index pass_length = 0;
   std::vector<Row> outlying;
 

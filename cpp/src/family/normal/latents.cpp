@@ -70,6 +70,7 @@ void NormalRows::redraw_latents(Rows rows, const Label* labels, std::span<const 
 
 void NormalRows::redraw_intervals(Index row, ConstValues parameters, double weight,
                                   Generator& rng) {
+  constexpr double kMostSquaredWidth = 6;  // in conditional variances
   const Index d = data_.n_columns();
   const double* values = data_.values() + row * d;
   const double* mean = parameters.data();
@@ -77,18 +78,46 @@ void NormalRows::redraw_intervals(Index row, ConstValues parameters, double weig
     const auto [lower, upper] = data_.interval(row, column);
     if (lower == upper || (lower == -kInfinity && upper == kInfinity)) continue;
     const double* precision = mean + d + (diagonal_ ? 0 : column * d);
-    double centre = mean[column];
-    if (!diagonal_) {
-      double pull = 0;
-      for (Index other = 0; other < d; ++other)
-        pull += precision[other] * (values[other] - mean[other]);
-      centre = values[column] - pull / precision[column];
+    double pull = diagonal_ ? precision[column] * (values[column] - mean[column]) : 0;
+    for (Index other = 0; !diagonal_ && other < d; ++other) {
+      pull += precision[other] * (values[other] - mean[other]);
     }
+    const double width = upper - lower;
+    if (weight * precision[column] * width * width < kMostSquaredWidth) {
+      // A Metropolis step from a uniform proposal, which is cheaper than an exact draw.
+      const double step = lower + width * uniform(rng) - values[column];
+      const double rise = weight * step * (pull + 0.5 * precision[column] * step);
+      const double is_taken = uniform(rng) < std::exp(-rise);
+      data_.set_latent(row, column, values[column] + is_taken * step);
+      continue;
+    }
+    const double centre = values[column] - pull / precision[column];
     const double sharpness = std::sqrt(weight * precision[column]);
     const double z =
         truncated_normal(rng, (lower - centre) * sharpness, (upper - centre) * sharpness);
     data_.set_latent(row, column, std::clamp(centre + z / sharpness, lower, upper));
   }
+}
+
+double NormalRows::log_weight_density(Index row) const {
+  if (!tails_ || !has_row_weights()) return 0;
+  const double half = 0.5 / tails_->heaviness();
+  const double shape = half + 0.5 * static_cast<double>(data_.n_columns());
+  return shape * std::log(weights_[row]) - half * weights_[row];
+}
+
+void NormalRows::carry_weight(Index row, ConstValues from, ConstValues to) {
+  if (!tails_ || !has_row_weights()) return;
+  const Index d = data_.n_columns();
+  const double dof = 1 / tails_->heaviness();
+  Scratch scratch;
+  const auto typical = [&](ConstValues parameters) {
+    if (parameters.empty()) return 1.0;
+    const ObservedPart whole(data_.values() + row * d, nullptr, parameters.data(),
+                             parameters.data() + d, d, diagonal_, scratch);
+    return (dof + static_cast<double>(d)) / (dof + whole.distance());
+  };
+  weights_[row] *= typical(to) / typical(from);
 }
 
 double NormalRows::log_latent_density() const {

@@ -1,6 +1,7 @@
 #include "family/normal/observed_part.hpp"
 
 #include <Eigen/Cholesky>
+#include <numeric>
 
 #include "dimmix/core/special.hpp"
 #include "dimmix/random/variates.hpp"
@@ -33,11 +34,21 @@ ObservedPart::ObservedPart(const double* values, const double* written, const do
     return;
   }
   const Eigen::Map<const Eigen::MatrixXd> full(precision, d, d);
+  // Plain loops, and one missing cell by itself: Eigen is slow to start on so few numbers.
+  double sum = 0;
   for (Index column = 0; column < d; ++column) {
-    const double below = full.col(column).head(column).dot(gap.head(column));
-    distance_ += gap[column] * (2 * below + full(column, column) * gap[column]);
+    const double* entries = precision + column * d;
+    double below = 0;
+    for (Index other = 0; other < column; ++other) below += entries[other] * gap[other];
+    sum += gap[column] * (2 * below + entries[column] * gap[column]);
   }
-  if (m > 0) {
+  distance_ = sum;
+  if (m == 1) {
+    root_[0] = std::sqrt(full(columns[0], columns[0]));
+    pull_[0] =
+        std::inner_product(gap.begin(), gap.end(), precision + columns[0] * d, 0.0) / root_[0];
+    distance_ -= pull_[0] * pull_[0];
+  } else if (m > 1) {
     Matrix root(root_, m, m);
     Vector pull(pull_, m);
     for (Index at = 0; at < m; ++at) {

@@ -36,6 +36,9 @@ class NormalRows : public Family {
                       Generator& rng) final;
   [[nodiscard]] std::vector<double> latents() const final;
   void set_latents(ConstValues values) final;
+  [[nodiscard]] bool has_row_weights() const final { return weights() != nullptr; }
+  [[nodiscard]] double log_weight_density(Index row) const final;
+  void carry_weight(Index row, ConstValues from, ConstValues to) final;
 
   [[nodiscard]] const RealColumns& data() const { return data_; }
   [[nodiscard]] bool is_diagonal() const { return diagonal_; }
