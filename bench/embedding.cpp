@@ -62,19 +62,9 @@ void time_groups(const Levels& levels, DataView data, Index n_groups, const FitO
 }
 
 void time_topics(const Levels& levels, DataView data, const FitOptions& options) {
-  std::vector<Index> starts{0};
-  std::vector<std::int32_t> words;
-  std::vector<std::int32_t> counts;
-  for (Index row = 0; row < data.n_rows; ++row) {
-    for (std::int32_t word = 0; word < data.n_columns; ++word) {
-      if (data.at(row, word) == 0) continue;
-      words.push_back(word);
-      counts.push_back(static_cast<std::int32_t>(data.at(row, word)));
-    }
-    starts.push_back(std::ssize(words));
-  }
+  const WordEmissions words = topics(data);
   Stopwatch watch;
-  const Franchise model(levels.top, levels.group, topics({starts, words, counts, data.n_columns}));
+  const Franchise model(levels.top, levels.group, words);
   std::ignore = fit(model, options);
   watch.lap("fit");
   save_and_restore<FranchiseChain>(model);

@@ -8,27 +8,13 @@ using namespace dimmix;
 
 namespace {
 
-WordEmissions topics_of(DataView data) {
-  std::vector<Index> starts{0};
-  std::vector<std::int32_t> words;
-  std::vector<std::int32_t> counts;
-  for (Index row = 0; row < data.n_rows; ++row) {
-    for (std::int32_t word = 0; word < data.n_columns; ++word) {
-      words.push_back(word);
-      counts.push_back(static_cast<std::int32_t>(data.at(row, word)));
-    }
-    starts.push_back(std::ssize(words));
-  }
-  return topics({starts, words, counts, data.n_columns});
-}
-
 Posterior fit_named(std::string_view name, DataView data) {
   const FitOptions options{.seed = 7, .n_chains = 2, .n_warmup = 16, .n_draws = 25};
   if (name == "MFM") return fit(Mixture(mfm(), student_t(data)), options);
   if (name == "DPM") return fit(Mixture(dpm(), student_t(data)), options);
   if (name == "HMFM" || name == "HDP") {
     const auto [top, group] = name == "HDP" ? hdp() : hmfm();
-    return fit(Franchise(top, group, topics_of(data)), options);
+    return fit(Franchise(top, group, topics(data)), options);
   }
   require(name == "MFFM" || name == "IBP", "there is no model named ", name);
   const auto prior = name == "IBP" ? FeaturePrior::default_ibp() : FeaturePrior::default_mffm();

@@ -1,5 +1,7 @@
 #include "dimmix/fit/defaults.hpp"
 
+#include <cmath>
+
 #include "dimmix/family/gaussian.hpp"
 
 namespace dimmix {
@@ -53,6 +55,24 @@ Levels hdp(const HdpOptions& options) {
 
 WordEmissions topics(const WordCounts& counts, const Concentration& smoothing) {
   return {std::make_shared<const Corpus>(counts), first_value(smoothing), hyperprior(smoothing)};
+}
+
+WordEmissions topics(DataView counts, const Concentration& smoothing) {
+  std::vector<Index> starts{0};
+  std::vector<std::int32_t> words;
+  std::vector<std::int32_t> uses;
+  for (Index row = 0; row < counts.n_rows; ++row) {
+    for (Index word = 0; word < counts.n_columns; ++word) {
+      const double count = counts.at(row, word);
+      if (count == 0) continue;
+      require(count > 0 && count <= INT32_MAX && count == std::floor(count), "row ", row,
+              ", column ", word, " is ", count, ", which is not a count of words");
+      words.push_back(static_cast<std::int32_t>(word));
+      uses.push_back(static_cast<std::int32_t>(count));
+    }
+    starts.push_back(std::ssize(words));
+  }
+  return topics(WordCounts{starts, words, uses, counts.n_columns}, smoothing);
 }
 
 std::unique_ptr<Family> student_t(DataView data) {

@@ -108,13 +108,13 @@ class RowEmissions final : public Emissions {
     work += static_cast<double>(dishes.size() * (items.size() + 10));
   }
 
-  void update(std::span<const Label> labels, std::span<const Label> dishes, bool /*learns*/,
+  void update(std::span<const Label> labels, std::span<const Label> dishes, bool learns,
               Generator& rng) override {
     if (family_->has_latents()) {
       // Closed slots stand in with a dish's parameters, so that nothing depends on what they held.
       components_.assign(dishes.back() + 1, {slots_[dishes.front()].parameters});
       for (const Label dish : dishes) components_[dish] = {slots_[dish].parameters};
-      family_->update_latent_law({0, n_items()}, labels.data(), components_, rng);
+      if (learns) family_->update_latent_law({0, n_items()}, labels.data(), components_, rng);
       family_->redraw_latents({0, n_items()}, labels.data(), components_, rng);
       work += 20 * costs_.row * n_items();
     }

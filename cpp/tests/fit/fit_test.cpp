@@ -120,6 +120,7 @@ TEST(Fit, RefusesImpossibleSettings) {
   }
   EXPECT_THROW(table(std::vector<double>(5), 2), InvalidInput);
   EXPECT_THROW(table({}, 0), InvalidInput);
+  EXPECT_THROW(topics(table(std::vector{1.0, 0.5})), InvalidInput);
   EXPECT_THROW(student_t(table({})), InvalidInput);
   EXPECT_THROW(dpm({.alpha = GammaPrior{-1, -1}}), InvalidInput);
 }

@@ -55,7 +55,8 @@ class PartitionPosterior(Posterior):
         by_row = np.column_stack([one.labels[chosen] for one in snapshots])
         histories = by_row.view(f"V{by_row.itemsize * len(snapshots)}").ravel()
         _, firsts, kinds = np.unique(histories, return_index=True, return_inverse=True)
-        return (_times_together(by_row[firsts].T) / len(snapshots)).take(kinds, axis=1)[kinds]
+        shares = _times_together(by_row[firsts].T) / len(snapshots)
+        return np.asarray(shares.take(kinds, axis=1)[kinds])
 
     def _padded(self, part: Callable[[Any], np.ndarray], fill: float) -> np.ndarray:
         widest = max(len(one.weights) for chain in self._snapshots for one in chain)

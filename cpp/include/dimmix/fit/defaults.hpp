@@ -51,8 +51,12 @@ struct HdpOptions {
 };
 Levels hdp(const HdpOptions& options = {});
 
+inline constexpr GammaPrior kLearnedSmoothing{1, 10};
+
 /// Topics over these documents' words. The smoothing is each word's Dirichlet parameter.
-WordEmissions topics(const WordCounts& counts, const Concentration& smoothing = GammaPrior{1, 10});
+WordEmissions topics(const WordCounts& counts, const Concentration& smoothing = kLearnedSmoothing);
+/// The same from a dense table, of documents by words.
+WordEmissions topics(DataView counts, const Concentration& smoothing = kLearnedSmoothing);
 
 /// Clusters under StudentPrior's defaults, with rounding detected. Their covariances are
 /// full, unless there are too few rows to estimate those.
