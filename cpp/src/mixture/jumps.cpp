@@ -10,7 +10,7 @@ namespace dimmix {
 namespace {
 
 // The affinity of no partner at all. It lets an atom that overlaps no other be passed over quickly.
-constexpr double kNoPartner = 0.1;
+constexpr double kNoPartner = 0.04;
 constexpr Index kAttemptsPerUpdate = 8;
 
 /// The lighter part's share of a cut atom, which follows the prior: uniform below 1/2 or, half the
@@ -42,7 +42,7 @@ Jumps::Jumps(const MixtureState& state)
       heavy_(whole_),
       imagined_(whole_.statistics),
       dimension_(static_cast<double>(state.family->moment_dimension())),
-      closeness_(0.2 * std::pow(0.5 * dimension_, 0.75)) {}
+      closeness_(0.16 * std::pow(0.5 * dimension_, 0.75)) {}
 
 Index Jumps::run(MixtureState& state, Atoms& atoms, Index count, Workers& workers) {
   judge_.reset();
@@ -77,9 +77,9 @@ void Jumps::imagine(MixtureState& state, ConstValues whole, Cut cut) {
 double Jumps::log_cut_ratio(MixtureState& state, const Atoms& atoms, double extra, Cut cut,
                             ConstValues whole, ConstValues light, ConstValues heavy) const {
   // A cut picks its atom by weight, which cancels the weight in the Jacobian; a fusion picks the
-  // lighter atom evenly.
+  // lighter atom evenly, from all but the heaviest.
   const Family& family = *state.family;
-  const double choices = (static_cast<double>(atoms.size()) + extra + 1) / listed_weight_;
+  const double choices = (static_cast<double>(atoms.size()) + extra) / listed_weight_;
   return state.prior.log_cut_ratio(extra, cut.light, cut.heavy(), atoms.weights) +
          family.log_prior(light) + family.log_prior(heavy) - family.log_prior(whole) -
          family.log_proposal(imagined_, light) -
@@ -102,7 +102,7 @@ double Jumps::weigh_partners(MixtureState& state, const Atoms& atoms, ConstValue
   for (const Index atom : std::span(heavier_.data(), next)) {
     const double fit = family.log_likelihood(light_.statistics, atoms.components[atom].parameters);
     // A falling power of the Kullback-Leibler divergence, which grows with the dimension.
-    const double nearness = 1 / (1 + std::abs(own_fit - fit) / (weight * 2 * dimension_));
+    const double nearness = 1 / (1 + std::abs(own_fit - fit) / (weight * 2.5 * dimension_));
     const double square = nearness * nearness;
     sum += affinities_[atom] = square > 0 ? square * square : 0;
   }
@@ -158,9 +158,10 @@ bool Jumps::try_cut(MixtureState& state, Atoms& atoms, Workers& workers) {
 
 bool Jumps::try_fusion(MixtureState& state, Atoms& atoms, Workers& workers) {
   const Family& family = *state.family;
-  const Index light = uniform_index(state.rng, atoms.size());
+  if (atoms.size() < 2) return false;
+  Index light = uniform_index(state.rng, atoms.size() - 1);
+  light += light >= std::ranges::max_element(atoms.weights) - atoms.weights.begin();
   const double light_weight = atoms.weights[light];
-  if (light_weight == std::ranges::max(atoms.weights)) return false;
   const ConstValues light_parameters = atoms.components[light].parameters;
   family.expect(light_parameters, light_weight, light_.statistics);
   state.work += 0.4 * state.costs.cluster;
