@@ -32,9 +32,11 @@ def plan(study: Study) -> tuple[dict[int, Protocol], range]:
     """The protocol for each n, and the seeds of the data sets."""
     if study.quick:
         return {100: Protocol(1, 300, 3000), 2000: Protocol(2, 200, 500, 0.025)}, range(2)
-    slides, to_an_error = Protocol(1, 10_000, 100_000), Protocol(4, 500, 1000, 0.01)
-    sizes = dict.fromkeys([50, 250, 1000], slides) | dict.fromkeys([10_000, 100_000], to_an_error)
-    return sizes, range(5)
+    protocols = dict.fromkeys([50, 250, 1000], Protocol(1, 10_000, 100_000))  # the slides'
+    # A short run can miss rare, long visits to two large twins, and so understate its error.
+    protocols[10_000] = Protocol(4, 500, 5000, 0.01)
+    protocols[100_000] = Protocol(4, 500, 2500, 0.02)
+    return protocols, range(5)
 
 
 def padded(pmf: np.ndarray) -> np.ndarray:

@@ -3,23 +3,15 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from study import (
-    BLUE,
-    GREY,
-    ORANGE,
-    RED,
-    SKY,
-    Study,
-    command_line,
-    mean_and_error,
-    plus_minus,
-    table,
-)
+from study import BLUE, ORANGE, RED, SKY, Study, command_line, mean_and_error, plus_minus, table
 from twin_runs import COMPARISONS, TINY, run
 
 # By comparison, size and model: each measure's values, one for each data set.
 Results = dict[str, dict[int, dict[str, dict[str, Any]]]]
+COLOURS = dict.fromkeys(["MFM", "HMFM", "MFFM"], BLUE)
+COLOURS |= {"MFFM, a = b = 1": SKY, "DPM, α learned": ORANGE}
 
 
 def measure(study: Study, name: str) -> dict[int, dict[str, dict[str, Any]]]:
@@ -42,44 +34,32 @@ def gap(models: dict[str, dict[str, Any]], label: str, key: str) -> np.ndarray:
     return np.subtract(models[label][key], next(iter(models.values()))[key])
 
 
+def curve(ax: Axes, values: list[Any], label: str, shift: float) -> None:
+    """The mean at each size, with two standard errors."""
+    mean, error = mean_and_error(np.transpose(values))
+    style = {"color": COLOURS.get(label, RED), "label": label, "clip_on": False}
+    ax.errorbar(np.arange(len(values)) + shift, mean, 2 * error, fmt="o-", **style)
+
+
 def claims_figure(results: Results) -> Figure:
     figure = Figure((10, 5))
     grid = figure.subplots(2, len(results), sharex="col")
     for (above, below), (name, by_size) in zip(grid.T, results.items(), strict=True):
-        labels, places = list(COMPARISONS[name].models), np.arange(len(by_size))
-        above.axhline(0, color=BLUE)
-        for at, label in enumerate(labels):
-            colour = (
-                BLUE
-                if at == 0
-                else RED
-                if label == labels[-1]
-                else SKY
-                if "MF" in label
-                else ORANGE
-            )
-            shifted = places + 0.06 * (at - 1)
-            mean, error = mean_and_error(
-                np.transpose([one[label]["tiny"] for one in by_size.values()])
-            )
-            below.errorbar(
-                shifted, mean, 2 * error, fmt="o-", color=colour, label=label, clip_on=False
-            )
-            if at:
-                mean, error = mean_and_error(
-                    1000 * np.transpose([gap(one, label, "score") for one in by_size.values()])
-                )
-                above.errorbar(shifted, mean, 2 * error, fmt="o-", color=colour)
-        unit = COMPARISONS[name].unit
         above.set_title(name, weight="bold")
-        below.set_xticks(places, [f"{n:,}" for n in by_size])
-        below.set(
-            xlabel="documents" if unit == "token" else "rows", ylim=(0, 1.45 * below.get_ylim()[1])
-        )
+        above.axhline(0, color=BLUE)
+        for at, label in enumerate(COMPARISONS[name].models):
+            shift = 0.06 * (at - 1)
+            curve(below, [one[label]["tiny"] for one in by_size.values()], label, shift)
+            if at:
+                gaps = [1000 * gap(one, label, "score") for one in by_size.values()]
+                curve(above, gaps, label, shift)
+        below.set_xticks(range(len(by_size)), [f"{n:,}" for n in by_size])
+        below.set_xlabel("documents" if COMPARISONS[name].unit == "token" else "rows")
+        below.set_ylim(0, 1.45 * below.get_ylim()[1])
         below.margins(x=0.12)
         below.legend(loc="upper left", fontsize=9, borderaxespad=0.1, labelspacing=0.2)
-    grid[0, 0].set_ylabel("held-out score less the blue model's\n(millinats a row or token)")
-    grid[1, 0].set_ylabel(f"groups with a share under {TINY:.0%}")
+    grid[0, 0].set_ylabel("gap in held-out score\n(millinats)")
+    grid[1, 0].set_ylabel(f"tiny groups\n(share under {TINY:.0%})")
     figure.align_ylabels()
     return figure
 
@@ -100,47 +80,36 @@ def draws_figure(results: Results) -> Figure:
             ax.imshow(images[at].reshape(side, side), "Greys" if side == 5 else "RdGy", **limits)
             ax.set(xticks=[], yticks=[])
             ax.set_xlabel(f"{sizes[at]:,}", fontsize=8, labelpad=2)
-            ax.spines[:].set(visible=True, color=GREY)
+            ax.spines[:].set(visible=True, color="0.7")
         for ax in axes[len(sizes) :]:
             ax.set_axis_off()
         axes[0].set_ylabel(label, rotation=0, ha="right", va="center")
     return figure
 
 
+def line(models: dict[str, dict[str, Any]], label: str) -> dict[str, str]:
+    one, is_first = models[label], label == next(iter(models))
+    return {
+        "model": label,
+        "score": f"{np.mean(one['score']):.4f}".replace("-", "−"),
+        "gap, millinats": ""
+        if is_first
+        else plus_minus(1000 * gap(models, label, "score"), "+.2f"),
+        "large groups": f"{np.mean(one['large']):.2f}",
+        "tiny groups": f"{np.mean(one['tiny']):.2f}",
+        "gap": "" if is_first else plus_minus(gap(models, label, "tiny"), "+.2f"),
+        "converged": f"{sum(one['converged'])} of {len(one['converged'])}",
+        "drift": plus_minus(one["drift"], "+.2f"),
+    }
+
+
 def main(study: Study) -> Results:
     results = {name: measure(study, name) for name in COMPARISONS}
     study.draw("twins", claims_figure, results)
     study.draw("twins-draws", draws_figure, results)
-    header = [
-        "n",
-        "model",
-        "score",
-        "gap, millinats",
-        "large groups",
-        "tiny groups",
-        "gap in tiny groups",
-        "converged",
-        "drift",
-    ]
-    for name, by_size in results.items():
-        rows = []
-        for n, models in by_size.items():
-            for at, (label, one) in enumerate(models.items()):
-                rows.append(
-                    [
-                        "" if at else f"{n:,}",
-                        label,
-                        f"{np.mean(one['score']):.4f}".replace("-", "−"),
-                        plus_minus(1000 * gap(models, label, "score"), "+.2f") if at else "",
-                        f"{np.mean(one['large']):.2f}",
-                        f"{np.mean(one['tiny']):.2f}",
-                        plus_minus(gap(models, label, "tiny"), "+.2f") if at else "",
-                        f"{sum(one['converged'])} of {len(one['converged'])}",
-                        plus_minus(one["drift"], "+.2f"),
-                    ]
-                )
-        print(f"\n{name}")
-        table(header, rows)
+    for name, sizes in results.items():
+        lines = [{name: f"{n:,}"} | line(sizes[n], label) for n in sizes for label in sizes[n]]
+        table(list(lines[0]), (list(one.values()) for one in lines))
     return results
 
 

@@ -1,5 +1,6 @@
 """The three examples in Miller and Harrison's slides: the count of clusters as n grows."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -38,88 +39,48 @@ Cells = dict[tuple[str, int, int], Cell]
 def figure(cells: Cells, k: int, sizes: list[int]) -> Figure:
     figure = Figure((9, 3.9))
     grid = figure.subplots(2, len(sizes), sharex=True, sharey=True)
-    counts = np.arange(1, 21)
+    counts, curves = np.arange(1, 21), {}
     for row, model, colour in zip(grid, ALPHAS, (RED, BLUE), strict=True):
         row[0].set_ylabel(f"{model}\nprobability")
         for ax, n in zip(row, sizes, strict=True):
-            every, large = cells[model, k, n].pmfs.mean(axis=0)[:, counts]
-            ax.axvline(k, color=INK, linewidth=0.6, linestyle=":", label="true count")
-            ax.bar(
-                counts,
-                prior(ALPHAS[model], n)[counts],
-                color=GREY,
-                alpha=0.7,
-                label="prior of $T_n$",
-            )
-            ax.plot(
-                counts,
-                every,
-                "o-",
-                color=colour,
-                markersize=3,
-                label=f"{model}: posterior of $T_n$",
-            )
-            label = rf"posterior of $T_{{n,\delta}}$, $\delta$ = {DELTA}"
-            ax.plot(counts, large, "*", color=INK, markeredgewidth=0, markersize=6, label=label)
-            ax.set(xlim=(0, 21), ylim=(-0.02, 1.02), xticks=[1, 5, 10, 15, 20])
+            means = cells[model, k, n].pmfs.mean(axis=0)[:, counts]
+            every, large = np.where(means < 0.001, np.nan, means)
+            truth = ax.axvline(k, color=INK, linewidth=0.6, linestyle=":")
+            bars = ax.bar(counts, prior(ALPHAS[model], n)[counts], color=GREY, alpha=0.7)
+            (curves[model],) = ax.plot(counts, every, "o-", color=colour, markersize=3)
+            (stars,) = ax.plot(counts, large, "*", color=INK, markeredgewidth=0, markersize=6)
+            ax.set(xlim=(0, 21), ylim=(-0.03, 1.03), xticks=[1, 5, 10, 15, 20])
     for top, bottom, n in zip(*grid, sizes, strict=True):
         top.set_title(f"n = {n:,}")
         bottom.set_xlabel("clusters")
-    keys = {
-        name: key
-        for ax in grid[:, 0]
-        for key, name in zip(*ax.get_legend_handles_labels(), strict=True)
-    }
-    order = sorted(keys, key=lambda name: ("prior" not in name, ":" not in name))
-    figure.legend(
-        [keys[name] for name in order],
-        order,
-        loc="outside lower center",
-        ncols=5,
-        fontsize=9,
-        columnspacing=1.2,
-        handletextpad=0.5,
-    )
+    keys = {"prior of $T_n$": bars}
+    keys |= {f"{model}: posterior of $T_n$": curve for model, curve in curves.items()}
+    keys |= {rf"posterior of $T_{{n,\delta}}$, $\delta$ = {DELTA}": stars, "true count": truth}
+    layout = {"ncols": 5, "fontsize": 9, "columnspacing": 1.2, "handletextpad": 0.5}
+    figure.legend(keys.values(), keys, loc="outside lower center", **layout)
     figure.suptitle(NAMES[k].capitalize(), x=0.01, ha="left", weight="bold", fontsize=11)
     return figure
 
 
 def main(study: Study) -> Cells:
     sizes = list(plan(study)[0])
-    cells = {
-        (model, k, n): Cell.of(study, model, k, n) for k in NAMES for model in ALPHAS for n in sizes
-    }
+    cells = {key: Cell.of(study, *key) for key in product(ALPHAS, NAMES, sizes)}
     for k, name in NAMES.items():
         study.draw(name.replace(" ", "-"), figure, cells, k, sizes)
-    table(
-        ["probability of the true count", "", *(f"n = {n:,}" for n in sizes)],
-        (
-            [
-                NAMES[k],
-                f"{model}, {count}",
-                *(plus_minus(cells[model, k, n].pmfs[:, at, k]) for n in sizes),
-            ]
-            for k in NAMES
-            for model, at, count in [
-                ("DPM", 0, "T"),
-                ("DPM", 1, "T_δ"),
-                ("MFM", 0, "T"),
-                ("MFM", 1, "T_δ"),
-            ]
-        ),
-    )
+
+    rows = []
+    for k, model, (at, count) in product(NAMES, ALPHAS, enumerate(["T", "T<sub>δ</sub>"])):
+        chances = (plus_minus(cells[model, k, n].pmfs[:, at, k], ".3f") for n in sizes)
+        rows.append([NAMES[k], f"{model}, {count}", *chances])
+    table(["data", "count", *(f"n = {n:,}" for n in sizes)], rows)
+
     rows = []
     for n in sizes:
-        alike = [cell for key, cell in cells.items() if key[2] == n]
+        alike = [cells[model, k, n] for model, k in product(ALPHAS, NAMES)]
         draws = np.ravel([cell.n_draws for cell in alike])
-        rows.append(
-            [
-                f"{n:,}",
-                f"{draws.min():,} to {draws.max():,}",
-                f"{max(cell.error for cell in alike):.4f}",
-                f"{sum(cell.n_converged for cell in alike)} of {len(draws)}",
-            ]
-        )
+        error = max(cell.error for cell in alike)
+        converged = f"{sum(cell.n_converged for cell in alike)} of {len(draws)}"
+        rows.append([f"{n:,}", f"{draws.min():,} to {draws.max():,}", f"{error:.4f}", converged])
     table(["n", "draws a run", "largest Monte Carlo error of a mean", "converged"], rows)
     return cells
 

@@ -36,7 +36,7 @@ MIXTURES = {
     "DPM, α learned": dm.DPM(family=BASE, alpha=stats.gamma(1)),
     "DPM, α = 1": dm.DPM(family=BASE, alpha=1),
 }
-TOPICS = {"HMFM": dm.HMFM(), "HDP": dm.HDP()}
+TOPICS = {"HMFM": dm.HMFM(group_prior=stats.poisson(50, loc=1)), "HDP": dm.HDP()}
 NO_INTERCEPT = dm.LinearGaussian(intercept=False)
 FEATURES = {
     "MFFM": dm.MFFM(family=NO_INTERCEPT),
@@ -48,10 +48,10 @@ COMPARISONS = {
     "five normals": Comparison(five_normals, MIXTURES, ROWS, 20, 10_000),
     "endless normals": Comparison(toy_data.endless_normals, MIXTURES, ROWS, 20, 10_000),
     "ten bars": Comparison(
-        toy_data.bars, TOPICS, {50: 7500, 200: 4500, 800: 3000}, 10, 1000, "token"
+        toy_data.bars, TOPICS, {50: 7500, 200: 4500, 500: 3000}, 8, 1000, "token"
     ),
     "four shapes": Comparison(
-        toy_data.shapes, FEATURES, {100: 6000, 1000: 3000, 10_000: 900}, 10, 2000
+        toy_data.shapes, FEATURES, {100: 6000, 1000: 3000, 10_000: 900}, 8, 2000
     ),
 }
 
@@ -68,7 +68,7 @@ def run(name: str, label: str, n: int, seed: int, sweeps: int, n_held_out: int) 
     large = posterior.pmf(min_share=TINY)
     first, second = np.array_split(counts, 2, axis=1)
     result = {
-        "score": feature_score(model, rows[n:]) if has_features else model.score(rows[n:]),
+        "score": score(model, rows[n:]),
         "large": large @ np.arange(len(large)),
         "tiny": counts.mean() - large @ np.arange(len(large)),
         "drift": second.mean() - first.mean(),
@@ -83,12 +83,42 @@ def run(name: str, label: str, n: int, seed: int, sweeps: int, n_held_out: int) 
     return result
 
 
-def feature_score(model: Any, rows: np.ndarray) -> float:
-    """The mean log posterior predictive density.
+def score(model: Any, rows: np.ndarray) -> float:
+    """The mean log posterior predictive density of a row, or probability of a token.
 
-    ``model.score`` keeps only the lasting features, so it would hide what the tiny ones do. This
-    averages over draws, with all their features and up to two new ones.
+    For topics and features ``model.score`` plugs in one estimate. That would hide what tiny groups
+    do, and its error can exceed the gap between the twins.
     """
+    if isinstance(model, dm.HMFM | dm.HDP):
+        return topic_score(model, rows)
+    if isinstance(model, dm.MFFM | dm.IBP):
+        return feature_score(model, rows)
+    return model.score(rows)
+
+
+def topic_score(model: Any, counts: np.ndarray, n_mixes: int = 1500) -> float:
+    """Averages each document's likelihood over draws, and over mixes from each draw's prior."""
+    posterior, rng = model.posterior_, np.random.default_rng(0)
+    all_weights, all_topics = posterior.weights, posterior.parameters["components"]
+    likelihoods = []
+    for chain, kept in np.ndindex(all_weights.shape[:2]):
+        used, at = all_weights[chain, kept] > 0, posterior.kept_draws[kept]
+        weights = all_weights[chain, kept, used] / all_weights[chain, kept].sum()
+        if isinstance(model, dm.HDP):
+            masses = np.tile(posterior.trace["group_alpha"][chain, at] * weights, (n_mixes, 1))
+        else:
+            atoms = rng.multinomial(model.group_prior.rvs(n_mixes, random_state=rng), weights)
+            masses = posterior.trace["group_gamma"][chain, at] * atoms
+        words = rng.gamma(masses) @ all_topics[chain, kept, used]
+        # A Dirichlet draw is independent of its total, so those that underflow can be dropped.
+        words = words[words.sum(axis=1) > 1e-200]
+        logs = counts @ np.log(words / words.sum(axis=1, keepdims=True)).T
+        likelihoods.append(np.exp(logs).mean(axis=1))
+    return float(np.log(np.mean(likelihoods, axis=0)).sum() / counts.sum())
+
+
+def feature_score(model: Any, rows: np.ndarray) -> float:
+    """Averages over draws, with all their features and up to two new ones."""
     posterior, new = model.posterior_, np.arange(3)
     densities = []
     for chain, draws in enumerate(posterior.draws):

@@ -1,24 +1,14 @@
 """The DPM's prior on the count diverges, but that is not why it keeps extra clusters."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 from normal_runs import LONGEST, plan, prior, runs
 from scipy import stats
-from study import (
-    BLUE,
-    GREEN,
-    INK,
-    ORANGE,
-    RED,
-    Study,
-    command_line,
-    mean_and_error,
-    plus_minus,
-    table,
-)
+from study import BLUE, GREEN, ORANGE, RED, Study, command_line, mean_and_error, plus_minus, table
 from toy_data import NAMES
 
 import dimmix as dm
@@ -61,17 +51,18 @@ def prior_and_poisson(n: int) -> tuple[np.ndarray, np.ndarray]:
 
 def prior_figure(sizes: list[int]) -> Figure:
     figure = Figure((9, 2.8))
-    ax, counts = figure.subplots(), np.arange(1, 43)
+    ax = figure.subplots()
     for n, colour in zip(sizes, (ORANGE, RED, GREEN, BLUE), strict=True):
         exact, poisson = prior_and_poisson(n)
+        counts = np.flatnonzero(poisson > 0.001)
         ax.plot(counts, exact[counts], "o", color=colour)
         ax.plot(counts, poisson[counts], color=colour, linewidth=1)
         name = f"$n = 10^{{{round(np.log10(n))}}}$"
         ax.text(exact.argmax() + 1, exact.max() + 0.012, name, color=colour)
-    ax.plot([], "o", color=INK, label=r"exact, $\alpha$ = 1")
-    ax.plot([], color=INK, linewidth=1, label=r"Poisson($t - 1 \mid \log n$)")
+    ax.plot([], "o", color="black", label=r"exact, $\alpha$ = 1")
+    ax.plot([], color="black", linewidth=1, label=r"Poisson($t - 1 \mid \log n$)")
     ax.set(
-        xlabel="clusters, $t$", ylabel="the DPM's prior on $T_n$", xlim=(0, 43), ylim=(-0.01, 0.38)
+        xlabel="clusters, $t$", ylabel="the DPM's prior on $T_n$", xlim=(0, 46), ylim=(-0.01, 0.38)
     )
     ax.legend()
     return figure
@@ -85,79 +76,53 @@ def posterior_figure(chances: dict[str, np.ndarray], sizes: list[int]) -> Figure
             mean, error = mean_and_error(values[at].T)
             ax.errorbar(sizes, mean, error, fmt="o-", color=colour, label=label)
         ax.set(title=name, xscale="log", xlabel="n", ylim=(-0.02, 1))
-    axes[0].set_ylabel("posterior probability of the true count")
+    axes[0].set_ylabel("probability of the true count")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
 
 
-def main(study: Study) -> dict[str, np.ndarray]:
-    """Each model's probabilities of the true count, as (example, n, data set)."""
-    vast = [10**power for power in (1, 3, 6, 12)]
-    study.draw("dpm-prior", prior_figure, vast)
+def compare_priors(study: Study) -> None:
+    sizes = [10**power for power in (1, 3, 6, 12)]
+    study.draw("dpm-prior", prior_figure, sizes)
     rows = []
-    for n in vast:
+    for n in sizes:
         exact, poisson = prior_and_poisson(n)
-        means = (f"{pmf @ np.arange(101):.2f}" for pmf in (exact, poisson))
-        distance = np.abs(exact - poisson).sum() / 2
-        rows.append(
-            [
-                f"{n:.0e}",
-                *means,
-                f"{distance:.3f}",
-                *(f"{exact[t] / poisson[t]:.2f}" for t in (2, 5)),
-            ]
-        )
+        means = [pmf @ np.arange(len(pmf)) for pmf in (exact, poisson)]
+        numbers = *means, np.abs(exact - poisson).sum() / 2, *exact[[2, 5]] / poisson[[2, 5]]
+        rows.append([f"{n:.0e}", *(f"{number:.2f}" for number in numbers)])
     table(["n", "mean", "Poisson's", "total variation", "ratio at t = 2", "at t = 5"], rows)
 
+
+def main(study: Study) -> dict[str, np.ndarray]:
+    """Each model's probabilities of the true count, as (example, n, data set)."""
+    compare_priors(study)
     sizes = list(plan(study)[0])
+    heads = [f"n = {n:,}" for n in sizes]
+
+    def everywhere(measure: Callable[[int, int], Any]) -> np.ndarray:
+        return np.array([[measure(k, n) for n in sizes] for k in NAMES])
+
+    def plain(alpha: float | None) -> np.ndarray:
+        return everywhere(lambda k, n: [run["pmf"][0, k] for run in runs(study, alpha, k, n)])
+
     # Under alpha = 1 the true count is rare at large n. Under 1 / log n it is common.
-    best, check = (
-        np.array([[reweighted(study, alpha(n), k, n) for n in sizes] for k in NAMES]).transpose(
-            2, 0, 1, 3
-        )
-        for alpha in (lambda n: 1 / math.log(n), lambda n: 1.0)
-    )
-    best, check = Reweighted(*best), Reweighted(*check)
-    mfm, dpm = (
-        np.array(
-            [[[run["pmf"][0, k] for run in runs(study, alpha, k, n)] for n in sizes] for k in NAMES]
-        )
-        for alpha in (None, 1.0)
-    )
-    chances = {"MFM": mfm, "DPM with the MFM's prior on $T_n$": best.chance, "DPM": dpm}
+    best = everywhere(lambda k, n: reweighted(study, 1 / math.log(n), k, n))
+    check = everywhere(lambda k, n: reweighted(study, 1.0, k, n))
+    best, check = (Reweighted(*np.moveaxis(one, 2, 0)) for one in (best, check))
+    chances = {"MFM": plain(None), "DPM, reweighted": best.chance, "DPM": plain(1.0)}
     study.draw("dpm-reweighted", posterior_figure, chances, sizes)
-    table(
-        ["probability of the true count", "", *(f"n = {n:,}" for n in sizes)],
-        (
-            [name, label, *map(plus_minus, values[at])]
-            for at, name in enumerate(NAMES.values())
-            for label, values in [("MFM", mfm), ("DPM, reweighted", best.chance)]
-        ),
-    )
-    rows = []
-    for label, one in [("1 / log n", best), ("1", check)]:
-        rows += [
-            [
-                label,
-                "fewest visits to the true count",
-                *(f"{x:,.0f}" for x in one.visits.min(axis=(0, 2))),
-            ],
-            [
-                label,
-                "least efficiency of the weights",
-                *(f"{x:.2g}" for x in one.efficiency.min(axis=(0, 2))),
-            ],
-            [label, "largest Monte Carlo error", *(f"{x:.3f}" for x in one.error.max(axis=(0, 2)))],
-        ]
+    rows = zip(NAMES.values(), best.chance, strict=True)
+    table(["DPM, reweighted", *heads], ([name, *map(plus_minus, row)] for name, row in rows))
+
+    checks, runs_of_n = {}, (0, 2)
+    for name, one in [("α = 1 / log n", best), ("α = 1", check)]:
+        checks[f"{name}: fewest visits to the true count"] = one.visits.min(runs_of_n), ",.0f"
+        checks[f"{name}: least efficiency of the weights"] = one.efficiency.min(runs_of_n), ".3f"
+        checks[f"{name}: largest Monte Carlo error"] = one.error.max(runs_of_n), ".3f"
     gaps = (best.chance - check.chance) / np.hypot(best.error, check.error)
-    rows.append(
-        [
-            "both",
-            "root mean square gap, in errors",
-            *(f"{x:.1f}" for x in np.sqrt(np.mean(gaps**2, axis=(0, 2)))),
-        ]
-    )
-    table(["α", "over all examples and data sets", *(f"n = {n:,}" for n in sizes)], rows)
+    checks["root mean square of their gap, in errors"] = (gaps**2).mean(runs_of_n) ** 0.5, ".1f"
+    lines = ([name, *(f"{x:{form}}" for x in row)] for name, (row, form) in checks.items())
+    table(["over all runs", *heads], lines)
     return chances
 
 

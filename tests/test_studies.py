@@ -4,12 +4,15 @@ import importlib
 import itertools
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 from scipy import special, stats
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 
 import dimmix as dm
 
@@ -99,6 +102,21 @@ def test_the_feature_score_is_the_predictive_density(example):
     model = dm.IBP(family=family, alpha=alpha, n_chains=16, n_draws=1000, n_jobs=1, random_state=0)
     score = example("twin_runs").feature_score(model.fit(x[:2, None]), x[2:, None])
     assert score == pytest.approx(np.log(evidence(3) / evidence(2)), abs=0.1)
+
+
+@pytest.mark.parametrize("label", ["HMFM", "HDP"])
+def test_the_topic_score_is_near_the_true_models(example, label):
+    """Each document is all one topic, so the true model's likelihood is a sum of two terms."""
+    rng = np.random.default_rng(0)
+    topics = np.array([[0.6, 0.3, 0.05, 0.05], [0.05, 0.05, 0.3, 0.6]])
+    counts = rng.multinomial(30, topics[rng.integers(2, size=300)])
+    best = np.log(np.exp(counts[200:] @ np.log(topics).T).mean(axis=1)).sum() / counts[200:].sum()
+    twin_runs = example("twin_runs")
+    model = clone(twin_runs.TOPICS[label])
+    model.set_params(n_chains=1, n_warmup=500, n_draws=100, random_state=0)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model.fit(counts[:200])
+    assert twin_runs.score(model, counts[200:]) == pytest.approx(best, abs=0.005)
 
 
 def test_galaxy_from_the_command_line(tmp_path):
