@@ -31,16 +31,10 @@ void bind_rounding(py::module_& module) {
       .def_readonly("step", &Rounding::step)
       .def_readonly("censored_below", &Rounding::censored_below)
       .def_readonly("censored_above", &Rounding::censored_above)
-      .def_property_readonly("coarser_steps",
-                             [](const Rounding& rounding) {
-                               py::list steps;
-                               for (const auto& grid : rounding.coarser) steps.append(grid.step);
-                               return steps;
-                             })
-      .def_property_readonly("ties", [](const Rounding& rounding) {
-        py::list values;
-        for (const auto& tie : rounding.ties) values.append(tie.value);
-        return values;
+      .def_property_readonly("coarser_steps", [](const Rounding& rounding) {
+        py::list steps;
+        for (const auto& grid : rounding.coarser) steps.append(grid.step);
+        return steps;
       });
 }
 

@@ -30,7 +30,6 @@ void bind_partition_law(py::module_& module) {
       .def_static("dirichlet", &PartitionLaw::dirichlet)
       .def("log_v", &PartitionLaw::log_v)
       .def("open_weight", &PartitionLaw::open_weight)
-      .def("log_open_weight", &PartitionLaw::log_open_weight)
       .def("log_prob", [](PartitionLaw& law,
                           const Array<Index>& sizes) { return law.log_prob(as_span(sizes)); })
       .def("series_pieces", &series_pieces<PartitionLaw>)

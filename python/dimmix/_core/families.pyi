@@ -5,7 +5,6 @@ def measure_columns(values: np.ndarray, /) -> np.ndarray: ...
 class Rounding:
     step: float
     coarser_steps: list[float]
-    ties: list[float]
     censored_below: float | None
     censored_above: float | None
 
