@@ -69,7 +69,7 @@ def perplexity() -> Rows:
         peers = [peer_perplexity(trained_peer(kind, seed)) for kind in ("HDP", "LDA")]
         for kind in (dm.HMFM, dm.HDP):
             # Averaging the draws comes after max_time.
-            model = kind(max_time=0.22 * PEER_SECONDS, random_state=seed, **ONE_CHAIN)
+            model = kind(max_time=0.18 * PEER_SECONDS, random_state=seed, **ONE_CHAIN)
             seconds = timed(model.fit, reuters().train)[1]
             ours = workloads.completion_perplexity(model.components_, model.weights_, reuters())
             yield [

@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import dimmix as dm
+from dimmix._core.franchise import log_probabilities
 from dimmix.storage import load
 
 BRIEF = {"n_chains": 1, "n_warmup": 5, "n_draws": 20, "random_state": 0}
@@ -110,6 +111,16 @@ def test_scores_are_probabilities(fitted):
     counts, mixes = corpus(TOPICS, 100, 200, seed=1)
     knowing = np.sum(counts * np.log(mixes @ TOPICS + 1e-300)) / counts.sum()
     assert knowing - 0.05 < fitted.score(counts) < knowing
+
+
+def test_scores_are_near_the_integral_over_mixes():
+    topics = np.vstack([np.eye(4).repeat(4, axis=1), np.tile(np.eye(4), 4)]) / 4
+    rng = np.random.default_rng(0)
+    counts = rng.multinomial(60, rng.dirichlet(np.ones(8), 100) @ topics)
+    logs = counts @ np.log(rng.dirichlet(np.ones(8), 50_000) @ topics).T
+    exact = np.log(np.exp(logs).mean(axis=1)).sum()
+    scores = log_probabilities(topics.T, np.ones(8), sparse.csr_array(counts), 1)
+    assert scores.sum() / counts.sum() == pytest.approx(exact / counts.sum(), abs=0.003)
 
 
 def test_arrays_for_pyldavis(fitted):

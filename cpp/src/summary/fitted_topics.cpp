@@ -9,6 +9,25 @@ namespace {
 
 double sum_of(ConstValues values) { return std::reduce(values.begin(), values.end()); }
 
+/// After a token, a document's mix is a blend of Dirichlets, with weights `joint` / `sum`. This
+/// replaces the `masses` by those of the one with that mean and total variance (Minka and Lafferty
+/// 2002), and returns their new total. Merely adding the weights would make it too sure.
+double absorb(ConstValues joint, double sum, double total, Values masses) {
+  double spread = 0;
+  double doubt = 0;
+  for (std::size_t k = 0; k < masses.size(); ++k) {
+    const double share = joint[k] / sum;
+    masses[k] += share;
+    spread += masses[k] * (total + 1 - masses[k]);
+    doubt += share * (1 - share);
+  }
+  const double added = total + 1;
+  const double shrinkage = (spread - doubt) / (spread + doubt * added);
+  if (!(shrinkage > 0)) return added;
+  for (double& mass : masses) mass *= shrinkage;
+  return added * shrinkage;
+}
+
 }  // namespace
 
 FittedTopics::FittedTopics(ConstValues by_word, ConstValues masses)
@@ -83,8 +102,8 @@ std::vector<double> FittedTopics::log_probabilities(const WordCounts& documents,
     for (const std::int32_t word : tokens) {
       for (Index k = 0; k < n_topics; ++k) joint[k] = mix[k] * by_word_[word * n_topics + k];
       const double sum = sum_of(joint);
-      probability.multiply(sum / total++);
-      for (Index k = 0; k < n_topics; ++k) mix[k] += joint[k] / sum;
+      probability.multiply(sum / total);
+      total = absorb(joint, sum, total, mix);
     }
     result[document] = probability.log();
   });
