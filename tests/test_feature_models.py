@@ -175,9 +175,13 @@ def test_a_bounded_prior_bounds_the_count():
     assert len(dm.MFFM(prior=stats.randint(0, 3), **QUICK).fit(X).posterior_.pmf()) == 3
 
 
-@pytest.mark.parametrize(("t", "tolerance"), [(5, 1e-9), (13, 0.15)])
-def test_new_rows_match_a_sum_over_all_patterns(t, tolerance):
-    loadings, shares = 0.4 * SIGNED[:t], np.linspace(0.1, 0.7, t)
+@pytest.mark.parametrize(
+    ("t", "strength", "tolerance"),
+    [(5, 0.4, 1e-9), (12, 0.1, 1e-9), (13, 0.4, 0.15), (14, 2, 1e-9)],
+    ids=["few", "faint", "annealed", "pruned"],
+)
+def test_new_rows_match_a_sum_over_all_patterns(t, strength, tolerance):
+    loadings, shares = strength * SIGNED[:t], np.linspace(0.1, 0.7, t)
     rows = hide(simulate(6, loadings, shares, noise=0.8)[0] + 1, 0.2)
     patterns = np.array(list(itertools.product([0, 1], repeat=t)))
     logs = np.nansum(stats.norm.logpdf(rows[:, None], patterns @ loadings + 1, 0.8), axis=2)

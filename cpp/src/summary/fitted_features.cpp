@@ -1,7 +1,6 @@
 #include "dimmix/summary/fitted_features.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "dimmix/core/error.hpp"
@@ -9,7 +8,7 @@
 #include "dimmix/core/workers.hpp"
 #include "dimmix/family/linear_gaussian.hpp"
 #include "features/odds.hpp"
-#include "features/row_fit.hpp"
+#include "summary/pattern_search.hpp"
 
 namespace dimmix {
 namespace {
@@ -17,12 +16,13 @@ namespace {
 using features::add_scaled;
 using features::Dictionary;
 using features::Matrix;
+using features::PatternSearch;
 
-// Turns logs into shares, with 0 for the negligible ones. Returns the log of their total.
+// Turns logs into shares. Returns the log of their total.
 double normalise(Values logs) {
   const double top = std::ranges::max(logs);
   double total = 0;
-  for (double& value : logs) total += value = value < top - 45 ? 0 : std::exp(value - top);
+  for (double& value : logs) total += value = std::exp(value - top);
   const double per_total = 1 / total;
   for (double& value : logs) value *= per_total;
   return top + std::log(total);
@@ -32,9 +32,8 @@ double normalise(Values logs) {
 class RowPosterior {
  public:
   RowPosterior(const FittedFeatures& model, const Dictionary& dictionary)
-      : model_(model), dictionary_(dictionary), t_(dictionary.width()) {
+      : model_(model), dictionary_(dictionary), search_(dictionary), t_(dictionary.width()) {
     for (const double share : model.shares) {
-      all_.push_back(std::ssize(all_));
       log_odds_.push_back(std::log(share) - std::log1p(-share));
       log_none_ += std::log1p(-share);
     }
@@ -57,41 +56,33 @@ class RowPosterior {
       add_scaled(first_pulls_, held, dictionary_.by_column[column]);
       log_density -= log_scale + 0.5 * held * held;
     }
-    const bool is_small = t_ <= FittedFeatures::kMostEnumerated;
-    log_density += is_small ? enumerate(probabilities) : anneal(probabilities);
+    if (gaps_.empty()) {
+      log_density += weigh_patterns(dictionary_, search_, probabilities);
+    } else {
+      Matrix seen = dictionary_.by_column;
+      for (const Label gap : gaps_) std::ranges::fill(seen[gap], 0);
+      const Dictionary own(seen.transposed());
+      PatternSearch search(own);
+      log_density += weigh_patterns(own, search, probabilities);
+    }
     for (double& probability : probabilities) probability = std::min(probability, 1.0);
     return log_density;
   }
 
  private:
-  void clear_features(features::RowFit& fit, std::span<const Label> gaps) {
-    has_.assign(t_, 0);
-    pulls_ = first_pulls_;
-    fit.take(has_, pulls_, gaps);
-  }
-
   // Both return the log of the row's density over its density with no features.
 
-  double enumerate(Values probabilities) {
-    features::RowFit fit(dictionary_);
-    clear_features(fit, gaps_);
-    fit.walk(all_, 1, log_odds_, weights_);
-    const double log_total = normalise(weights_);
-    for (std::size_t at = 0; at < weights_.size(); ++at) {
-      if (weights_[at] == 0) continue;
-      for (std::size_t on = features::RowFit::gray(at); on != 0; on &= on - 1) {
-        probabilities[std::countr_zero(on)] += weights_[at];
-      }
+  double weigh_patterns(const Dictionary& own, PatternSearch& search, Values probabilities) {
+    if (!search.run(first_pulls_, log_odds_)) return anneal(own, probabilities);
+    const double log_total = normalise(search.log_weights);
+    for (Index at = 0; at < std::ssize(search.log_weights); ++at) {
+      add_scaled(probabilities, search.log_weights[at], search.pattern(at));
     }
     return log_none_ + log_total;
   }
 
-  double anneal(Values probabilities) {
+  double anneal(const Dictionary& own, Values probabilities) {
     constexpr int kRuns = 8;
-    // Over so many flips, it pays to take the missing cells out of the loadings once.
-    Matrix seen = dictionary_.by_column;
-    for (const Label gap : gaps_) std::ranges::fill(seen[gap], 0);
-    const Dictionary own = gaps_.empty() ? dictionary_ : Dictionary(seen.transposed());
     Generator rng;
     weights_.clear();
     Matrix means(kRuns, t_);
@@ -106,7 +97,9 @@ class RowPosterior {
     constexpr int kSteps = 96;
     constexpr int kAveraged = 16;
     features::RowFit fit(own);
-    clear_features(fit, {});
+    has_.assign(t_, 0);
+    pulls_ = first_pulls_;
+    fit.take(has_, pulls_, {});
     double log_likelihood = 0;
     const auto sweep = [&](double heat, double share_of_mean) {
       for (Index k = 0; k < t_; ++k) {
@@ -135,9 +128,9 @@ class RowPosterior {
 
   const FittedFeatures& model_;
   const Dictionary& dictionary_;
+  PatternSearch search_;
 
   Index t_;
-  std::vector<Index> all_;
   std::vector<double> log_odds_;
   double log_none_ = 0;
   std::vector<Label> gaps_;
@@ -163,7 +156,7 @@ FittedFeatures::Inference FittedFeatures::infer(DataView rows, Index n_threads) 
   add_scaled(scaled.cells(), 1 / noise_scale, loadings);
   const Dictionary dictionary(scaled);
   Inference inference{std::vector<double>(rows.n_rows * t), std::vector<double>(rows.n_rows)};
-  const RowTasks tasks(rows.n_rows, 10.0 * (d + (Index{1} << std::min(t, kMostEnumerated))));
+  const RowTasks tasks(rows.n_rows, 10.0 * static_cast<double>(d + t * t));
   Workers(n_threads).run(tasks.size(), [&](Index task, Scratch& /*scratch*/) {
     RowPosterior posterior(*this, dictionary);
     for (Index row = tasks.first(task); row < tasks.last(task); ++row) {

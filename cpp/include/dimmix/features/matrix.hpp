@@ -63,6 +63,8 @@ class Cholesky {
  public:
   explicit Cholesky(const Matrix& matrix);
 
+  /// Its entries above the diagonal mean nothing.
+  [[nodiscard]] const Matrix& lower() const { return lower_; }
   [[nodiscard]] double log_determinant() const;
   /// Multiplies by L⁻¹ from the left.
   void solve_lower(Matrix& values) const;

@@ -7,11 +7,11 @@
 namespace dimmix {
 
 /// A feature model at fixed parameters, for new rows.
+///
+/// Results are exact with up to 12 features, and with more wherever few patterns of them suit a
+/// row. Otherwise they are estimated by annealed importance sampling, with the same random numbers
+/// for every row.
 struct FittedFeatures {
-  /// Up to this many features, results are exact. Beyond it they are estimated by annealed
-  /// importance sampling, with the same random numbers for every row.
-  static constexpr Index kMostEnumerated = 12;
-
   struct Inference {
     std::vector<double> probabilities;  // row by feature
     std::vector<double> log_densities;  // of each row's observed cells
