@@ -52,13 +52,15 @@ def test_the_predictive_density_sums_to_one_and_fits_the_samples(blobs, family):
 def test_the_predictive_density_of_one_component_is_students_t():
     x = np.random.default_rng(1).normal(3, 2, 12)
     family = dm.Gaussian(mean=1, mean_precision=0.5, dof=3, scale=4, resolution=0)
-    model = dm.MFM(family=family, prior=stats.randint(1, 2), random_state=0).fit(x[:, None])
+    model = dm.MFM(family=family, prior=stats.randint(1, 2), n_draws=64)
     precision = 0.5 + 12
     scatter = 4 + 12 * x.var() + 0.5 * 12 / precision * (x.mean() - 1) ** 2
     width = np.sqrt(scatter * (precision + 1) / precision / 15)
     exact = stats.t(15, (0.5 + x.sum()) / precision, width)
     points = np.array([1.0, 3.0, 6.0])
-    assert model.score_samples(points[:, None]) == pytest.approx(exact.logpdf(points), abs=0.08)
+    fits = (model.set_params(random_state=seed).fit(x[:, None]) for seed in range(40))
+    scores = np.mean([fit.score_samples(points[:, None]) for fit in fits], axis=0)
+    assert scores == pytest.approx(exact.logpdf(points), abs=0.03)
 
 
 def test_a_rows_result_does_not_depend_on_the_others(blobs):
