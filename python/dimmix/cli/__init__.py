@@ -1,5 +1,6 @@
 """The ``dimmix`` command."""
 
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -48,6 +49,7 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(200_000)  # Imports and plots make many objects, and little garbage.
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_options)
     for module in pkgutil.iter_modules(commands.__path__):
