@@ -93,3 +93,9 @@ def test_a_bounded_prior_bounds_the_count():
     assert model.posterior_.trace["n_components"].max() == 3
     assert model.n_clusters_ <= 3
     assert model.new_cluster_proba([[100.0]]) == pytest.approx(0)
+
+
+@pytest.mark.parametrize("seed", [3, 128, 131])
+def test_one_short_chain_finds_clusters_that_no_column_shows(seed):
+    X, _ = workloads.wide_blobs(1000, seed)
+    assert dm.MFM(n_chains=1, n_warmup=0, n_draws=4, random_state=seed).fit(X).n_clusters_ == 3

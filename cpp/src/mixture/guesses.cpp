@@ -44,13 +44,14 @@ double split_and_merge(MixtureState& state, Moves& moves, Workers& workers) {
     best_gain = std::max(best_gain, moves.split_merge.split_if_better(state, slot, {}, workers));
   }
   // One launch often misses the seam in a cluster that holds many, and those fit their rows worst.
+  // In many dimensions it often misses that between two.
   constexpr int kExtraTries = 6;
   std::vector<Label> loosest = state.occupied;
   std::ranges::stable_sort(loosest, {}, [&](Label slot) {
     const Cluster& cluster = state[slot];
     return state.family->log_likelihood(cluster.statistics, cluster.parameters) / cluster.size();
   });
-  loosest.resize(loosest.size() / 8);
+  loosest.resize(loosest.size() / 8 + (state.family->moment_dimension() >= 100 ? 1 : 0));
   for (const Label slot : loosest) {
     for (int tries = 0; tries < kExtraTries; ++tries) {
       best_gain = std::max(best_gain, moves.split_merge.split_if_better(state, slot, {}, workers));
