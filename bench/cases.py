@@ -1,4 +1,4 @@
-"""Every model and family, each with data of any size that played no part in tuning the samplers."""
+"""Every model and family, each with data of any size, apart from the workloads of the targets."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

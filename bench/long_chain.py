@@ -1,6 +1,6 @@
 """One long chain on the galaxy data: its peak memory, and its speed in each tenth of the run.
 
-    python -m bench.long_chain [--sweeps 1e8] [--thin 10] [--plain] [--checkpoint FILE]
+    python -m bench.long_chain [--sweeps 1e8] [--thin 10] [--checkpoint FILE]
 
 Speeds are by the process's CPU time, so that other work on the machine disturbs them little.
 """
@@ -22,7 +22,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sweeps", type=float, default=1e8)
     parser.add_argument("--thin", type=int, default=10)
-    parser.add_argument("--plain", action="store_true", help="blocked Gibbs sweeps alone")
     parser.add_argument("--checkpoint", help="a file that does not exist yet")
     options = parser.parse_args()
     n_draws = int(options.sweeps) // options.thin
@@ -44,8 +43,6 @@ def main() -> None:
         n_jobs=1,
         n_draws=n_draws,
         thin=options.thin,
-        sampler="blocked" if options.plain else "auto",
-        split_merge=not options.plain,
         random_state=0,
         checkpoint=options.checkpoint,
     )

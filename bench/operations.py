@@ -88,6 +88,6 @@ def _gaps(found: dict[str, dict[int, Seconds]]) -> Iterator[list[str]]:
 def main(*wanted: str) -> None:
     _measure(Case(partial(dm.MFM, n_draws=20), CASES["mixed"].data), 50)  # Imports are not timed.
     found: dict[str, dict[int, Seconds]] = {}
-    header = ["case", "size", "found", "draws", *OPERATIONS]
+    header = ["case", "size", "found", "draws a chain", *OPERATIONS]
     show("CPU milliseconds", header, _rows(chosen(CASES, wanted), found))
     show("Gaps", ["case", "size", "operation", "cost"], _gaps(found))
