@@ -45,7 +45,8 @@ std::vector<Row> rows_to_watch(MixtureState& state, Moves& moves, Workers& worke
     std::ranges::copy(lowest_rows(densities, state.n_rows), std::back_inserter(rows));
   }
   std::ranges::sort(rows);
-  rows.erase(std::ranges::unique(rows).begin(), rows.end());
+  // NOLINTNEXTLINE(modernize-use-ranges): clang 14 cannot build the subrange that it would return.
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
   return rows;
 }
 
