@@ -119,6 +119,15 @@ def test_rounding_errors_are_not_disagreement():
     assert r_hat(stuck + 1e9 * offsets) == np.inf
 
 
+def test_a_trace_that_spans_every_magnitude_is_judged_by_all_its_values():
+    trace = 10 ** np.random.default_rng(0).uniform(-300, 0, size=(4, 500))
+    trace[0, 0] = 1e-305
+    assert r_hat(trace) == pytest.approx(1, abs=0.01)
+    assert effective_size(trace) == pytest.approx(trace.size, rel=0.2)
+    trace[1] = np.minimum(trace[1], 1e-250)
+    assert r_hat(trace) > 1.05
+
+
 def test_clusters_that_never_trade_a_row_converge():
     X = np.random.default_rng(0).multinomial(60, np.kron(np.eye(3), [0.1] * 10)[np.arange(90) % 3])
     model = dm.MFM(family=dm.Multinomial(), random_state=0).fit(X)

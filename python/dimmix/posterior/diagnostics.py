@@ -52,7 +52,8 @@ def _without_noise(trace: np.ndarray) -> np.ndarray:
     """Chains that reach one state by different ways differ in the last digits of its log joint,
     and ranks would take that for disagreement."""
     step = _NOISE * abs(trace[0, 0])
-    if trace.dtype.kind != "f" or not 0 < step < math.inf:
+    # A trace that spans more steps than a float can count is left as it is.
+    if trace.dtype.kind != "f" or not np.isfinite(step) or np.ptp(trace) / 2**53 >= step:
         return trace
     return np.asarray(((trace - trace[0, 0]) / step).round())
 
